@@ -1,0 +1,1 @@
+"""The judges and how to call them. Nothing here imports Django or Celery."""

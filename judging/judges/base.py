@@ -1,0 +1,120 @@
+"""What every judge offers, and the ways in which a call can fail."""
+
+from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple, Protocol
+
+
+class Pair(NamedTuple):
+    """All that a judge sees in one call."""
+
+    description: str
+    text: str
+
+
+@dataclass
+class Usage:
+    """What calls have cost, and which models said that they answered."""
+
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    served_by: set[str] = field(default_factory=set)
+
+
+class Remedy(Enum):
+    RETRY = auto()
+    SLOW_DOWN = auto()
+    PAUSE = auto()
+    ASK_AGAIN = auto()
+
+
+class Cause(StrEnum):
+    """Why a call gave no verdict. A provider's own words are never kept: they can quote a prompt."""
+
+    UNREACHABLE = "unreachable"
+    TIMED_OUT = "timed_out"
+    SERVER_ERROR = "server_error"
+    MALFORMED = "malformed"
+    RATE_LIMITED = "rate_limited"
+    NO_CREDIT = "no_credit"
+    BAD_KEY = "bad_key"
+    UNKNOWN_MODEL = "unknown_model"
+    REDIRECTED = "redirected"
+    REJECTED = "rejected"
+    UNREADABLE = "unreadable"
+    NOT_CONFIGURED = "not_configured"
+    DOWNLOADING = "downloading"
+    NO_MODEL = "no_model"
+
+    @property
+    def remedy(self) -> Remedy:
+        return _HANDLING[self][0]
+
+    @property
+    def advice(self) -> str:
+        return _HANDLING[self][1]
+
+
+_HANDLING = {
+    Cause.UNREACHABLE: (Remedy.RETRY, "The judge's server cannot be reached."),
+    Cause.TIMED_OUT: (Remedy.RETRY, "The judge's server does not answer in time."),
+    Cause.SERVER_ERROR: (Remedy.RETRY, "The judge's server reports an error of its own."),
+    Cause.MALFORMED: (
+        Remedy.RETRY,
+        "The judge's server answers with something other than a chat completion. Check its URL.",
+    ),
+    Cause.RATE_LIMITED: (Remedy.SLOW_DOWN, "The provider's rate limit lets no call through."),
+    Cause.NO_CREDIT: (Remedy.PAUSE, "The provider's account is out of credit or quota."),
+    Cause.BAD_KEY: (Remedy.PAUSE, "The provider refuses the judge's key."),
+    Cause.UNKNOWN_MODEL: (
+        Remedy.PAUSE,
+        "The provider does not know the judge's model. Check the model's name and the URL.",
+    ),
+    Cause.REDIRECTED: (
+        Remedy.PAUSE,
+        "The judge's URL redirects, and hidden prompts follow no redirect. Set the final URL.",
+    ),
+    Cause.REJECTED: (
+        Remedy.ASK_AGAIN,
+        "The provider rejects the judge's requests. Check the judge's model and parameters.",
+    ),
+    Cause.UNREADABLE: (
+        Remedy.ASK_AGAIN,
+        "The judge answers neither yes nor no. A reasoning model may need a larger token limit.",
+    ),
+    Cause.NOT_CONFIGURED: (
+        Remedy.PAUSE,
+        "The server's settings no longer define this judge with the model it was pinned to.",
+    ),
+    Cause.DOWNLOADING: (Remedy.PAUSE, "The judge's model is being downloaded, which happens once."),
+    Cause.NO_MODEL: (
+        Remedy.PAUSE,
+        "The embedded judge's model cannot be downloaded or loaded. The worker's log says why.",
+    ),
+}
+
+
+class JudgeFault(Exception):
+    """One call gave no verdict."""
+
+    def __init__(self, cause: Cause, retry_after: float | None = None) -> None:
+        super().__init__(cause.advice)
+        self.cause = cause
+        self.retry_after = retry_after
+
+
+class Judge(Protocol):
+    concurrency: int
+
+    @property
+    def installed(self) -> bool:
+        """False if the first call would have to download something."""
+
+    def too_long(self, text: str) -> str | None:
+        """How `text` exceeds what this judge can read whole, or None if it fits."""
+
+    async def ask(self, pair: Pair, usage: Usage) -> bool:
+        """Whether the text fits the description. Raises `JudgeFault`."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,127 @@
+"""The judge that needs no key: a Flan-T5 model on this machine's cores."""
+
+import asyncio
+import logging
+import os
+import unicodedata
+from functools import cache, cached_property
+
+import ctranslate2
+import numpy as np
+import sentencepiece
+
+from judging.judges import t5_files
+from judging.judges.base import Cause, JudgeFault, Pair, Usage
+
+log = logging.getLogger(__name__)
+
+# The model was trained on 512 tokens; the rest is room for the description and the question.
+MAX_TEXT_TOKENS = 384
+# Larger batches fall out of the processor's cache and run slower.
+BATCH_TOKENS = 400
+
+
+class EmbeddedJudge:
+    """Gathers the pairs that are asked at the same time and runs them in batches."""
+
+    def __init__(self, *, model: str, prompt: str, concurrency: int) -> None:
+        self.concurrency = concurrency
+        self._model = model
+        self._prompt = prompt
+        self._waiting: list[tuple[Pair, Usage, asyncio.Future[bool]]] = []
+        self._runner: asyncio.Task[None] | None = None
+
+    @property
+    def installed(self) -> bool:
+        return t5_files.converted_folder(self._model).exists()
+
+    def too_long(self, text: str) -> str | None:
+        tokens = len(self._tokenizer.encode(text))
+        if tokens > MAX_TEXT_TOKENS:
+            return f"it has {tokens:,} tokens, and this judge reads {MAX_TEXT_TOKENS}"
+        return None
+
+    async def ask(self, pair: Pair, usage: Usage) -> bool:
+        verdict: asyncio.Future[bool] = asyncio.get_running_loop().create_future()
+        self._waiting.append((pair, usage, verdict))
+        if self._runner is None or self._runner.done():
+            self._runner = asyncio.create_task(self._run_waiting())
+        return await verdict
+
+    async def close(self) -> None:
+        if self._runner:
+            self._runner.cancel()
+
+    def margins(self, pairs: list[Pair]) -> list[float]:
+        """For each pair, the log-odds of yes over no."""
+        return self._margins([self._tokens(pair) for pair in pairs])
+
+    async def _run_waiting(self) -> None:
+        while self._waiting:
+            taken, self._waiting = self._waiting, []
+            try:
+                sources = await asyncio.to_thread(list, (self._tokens(p) for p, _, _ in taken))
+                margins = await asyncio.to_thread(self._margins, sources)
+            except Exception as error:
+                log.error("The embedded judge (%s) cannot run: %s", self._model, error)
+                for _, _, verdict in taken:
+                    if not verdict.done():
+                        verdict.set_exception(JudgeFault(Cause.NO_MODEL))
+                continue
+            for (_, usage, verdict), source, margin in zip(taken, sources, margins, strict=True):
+                usage.calls += 1
+                usage.input_tokens += len(source)
+                usage.output_tokens += 1
+                if not verdict.done():
+                    verdict.set_result(margin > 0)
+            await asyncio.sleep(0.002)  # Lets the askers that were just answered join the next lot.
+
+    @cached_property
+    def _tokenizer(self) -> sentencepiece.SentencePieceProcessor:
+        try:
+            return t5_files.load_tokenizer(self._model)
+        except Exception as error:
+            log.error("The tokenizer of %s cannot be loaded: %s", self._model, error)
+            raise JudgeFault(Cause.NO_MODEL) from None
+
+    def _tokens(self, pair: Pair) -> list[str]:
+        # The tokenizer reads "</s>" in a text as plain characters, so only we can end the input.
+        pieces: list[str] = self._tokenizer.encode(render(self._prompt, pair), out_type=str)
+        return [*pieces, t5_files.END]
+
+    def _margins(self, sources: list[list[str]]) -> list[float]:
+        results = _translator(self._model).translate_batch(
+            sources,
+            batch_type="tokens",
+            max_batch_size=BATCH_TOKENS,
+            max_input_length=0,  # The default would cut long input silently.
+            beam_size=1,
+            max_decoding_length=1,
+            return_logits_vocab=True,
+        )
+        first_steps = (np.asarray(result.logits[0][0]) for result in results)
+        return [float(logits[t5_files.YES] - logits[t5_files.NO]) for logits in first_steps]
+
+
+def render(prompt: str, pair: Pair) -> str:
+    description = _fenced(pair.description).rstrip(". ")
+    return prompt.format(description=description, text=_fenced(pair.text))
+
+
+def _fenced(text: str) -> str:
+    """One line that can neither close the prompt's quotes nor start its list of options."""
+    # NFKC first, because the tokenizer applies it and would turn look-alikes into the real marks.
+    line = " ".join(unicodedata.normalize("NFKC", text).split())
+    return line.replace('"', "'").replace("OPTIONS", "options")
+
+
+@cache
+def _translator(model: str) -> ctranslate2.Translator:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    # One batch on each core beats one batch across all of them.
+    return ctranslate2.Translator(
+        str(t5_files.install(model)),
+        compute_type="int8",
+        inter_threads=min(cores or 1, 8),
+        intra_threads=1,
+    )

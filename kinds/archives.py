@@ -1,0 +1,74 @@
+"""Opens zips and bundles. Nothing is ever unpacked to disk."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from kinds.problems import BadInput, Problem, TooLarge, quoted
+
+MB = 1024 * 1024
+MAX_BUNDLE_BYTES = 200 * MB
+MAX_UNPACKED_BYTES = 1024 * MB
+MAX_MEMBERS = 10_000
+
+Files = dict[str, Callable[[], IO[bytes]]]
+
+
+def open_zip(stream: IO[bytes], name: str | None, max_unpacked: int) -> zipfile.ZipFile:
+    def problem(message: str) -> Problem:
+        return Problem(file=name, message=message)
+
+    try:
+        archive = zipfile.ZipFile(stream)
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise BadInput(problem("This is not a zip file, or it is cut short.")) from None
+    members = archive.infolist()
+    if len(members) > MAX_MEMBERS:
+        raise TooLarge(problem(f"The zip holds over {MAX_MEMBERS:,} files."))
+    # zipfile never inflates a member past its stated size, so the stated sizes are a real bound.
+    if sum(member.file_size for member in members) > max_unpacked:
+        raise TooLarge(problem(f"It unpacks to more than {max_unpacked // MB:,} MB."))
+    for member in members:
+        path = member.filename
+        if re.match(r"[/\\]|[A-Za-z]:", path) or ".." in re.split(r"[/\\]", path):
+            raise BadInput(problem(f"The path {quoted(path)} leads outside the zip's folder."))
+        plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        if member.flag_bits & 1 or not plain:
+            raise BadInput(problem("Make the zip with ordinary compression and no password."))
+    return archive
+
+
+@contextmanager
+def zipped_files(stream: IO[bytes], name: str) -> Iterator[Files]:
+    """The files of a zipped bundle, at its top or inside its one folder."""
+    archive = open_zip(stream, name, MAX_UNPACKED_BYTES)
+    paths = [(PurePosixPath(m.filename.replace("\\", "/")), m) for m in archive.infolist()]
+    kept = [(path, m) for path, m in paths if not m.is_dir() and not _is_litter(path)]
+    depth = min((len(path.parts) for path, _ in kept), default=0)
+    top = [(path, member) for path, member in kept if len(path.parts) == depth]
+    if len({path.parent for path, _ in top}) > 1:
+        raise BadInput(Problem(file=name, message="The zip has several folders. Zip only one."))
+    files: Files = {path.name: partial(archive.open, member) for path, member in top}
+    if len(files) < len(top):
+        raise BadInput(Problem(file=name, message="The zip holds two files of the same name."))
+    try:
+        yield files
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
+        raise BadInput(Problem(file=name, message="The zip is damaged. Make it again.")) from None
+
+
+def folder_files(folder: Path) -> Files:
+    return {path.name: partial(_open, path) for path in folder.iterdir() if path.is_file()}
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _is_litter(path: PurePosixPath) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in path.parts)

@@ -1,0 +1,53 @@
+"""Finds a bundle's files by name, whatever their case or table format."""
+
+from collections.abc import Iterator, Sequence
+
+from kinds.archives import MAX_UNPACKED_BYTES, MB, Files
+from kinds.problems import Problems
+from kinds.tables import EXTENSIONS, Row, Table, read_table
+from kinds.text import NOT_UTF8, unstorable
+
+MAX_PAGE_BYTES = MB
+
+
+class BundleFiles:
+    def __init__(self, files: Files, problems: Problems) -> None:
+        self._files = files
+        self.problems = problems
+
+    def text(self, name: str, *, required: bool = False) -> str | None:
+        found = self._find([name], required)
+        if found is None:
+            return None
+        with self._files[found]() as stream:
+            content = stream.read(MAX_PAGE_BYTES + 1)
+        try:
+            if len(content) > MAX_PAGE_BYTES:
+                fault: str | None = "The file is over 1 MB."
+            elif not (fault := unstorable(text := content.decode("utf-8-sig"))):
+                return text
+        except UnicodeDecodeError:
+            fault = NOT_UTF8
+        self.problems.add(str(fault), file=found)
+        return None
+
+    def table(
+        self, stem: str, columns: Sequence[str], *, required: bool = True
+    ) -> tuple[Table, Iterator[Row]]:
+        found = self._find([stem + extension for extension in EXTENSIONS], required)
+        table = Table(found, columns, self.problems, whole=found is not None)
+        return table, self._rows(found, table) if found else iter(())
+
+    def _rows(self, name: str, table: Table) -> Iterator[Row]:
+        with self._files[name]() as stream:
+            yield from read_table(stream, table, max_unpacked=MAX_UNPACKED_BYTES)
+
+    def _find(self, names: list[str], required: bool) -> str | None:
+        found = sorted(name for name in self._files if name.casefold() in names)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            self.problems.add(f"Keep only one of {' and '.join(found)}.", file=found[0])
+        elif required:
+            self.problems.add("The bundle must have this file.", file=names[0])
+        return None

@@ -1,0 +1,21 @@
+"""What scoring an entry gives, for any kind of benchmark."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Result:
+    """Results rank by `points`, then by `tiebreak`. `detail` is the kind's own, and is shown."""
+
+    points: int
+    possible: int
+    tiebreak: int
+    detail: dict[str, Any]
+
+    @property
+    def score(self) -> float:
+        return self.points / self.possible
+
+    def shown(self) -> dict[str, Any]:
+        return {"points": self.points, "possible": self.possible, "score": self.score} | self.detail

@@ -1,0 +1,133 @@
+"""Turns grids and JSON records into rows of clean text, whatever format they came from."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from kinds.problems import Problems, quoted
+from kinds.text import keyword, tidy, unstorable
+
+HEADER_WITHIN = 30
+_TRUTH = {"yes": True, "y": True, "true": True, "t": True, "1": True, "1.0": True}
+_TRUTH |= {"no": False, "n": False, "false": False, "f": False, "0": False, "0.0": False}
+
+
+class Unreadable(Exception):
+    """The rest of the table cannot be read."""
+
+    def __init__(self, message: str, row: int | None = None) -> None:
+        super().__init__(message)
+        self.row = row
+
+
+@dataclass(slots=True)
+class Row:
+    table: "Table"
+    number: int | None
+    cells: dict[str, str]
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells[column]
+
+    def refuse(self, column: str | None, message: str) -> None:
+        table = self.table
+        table.problems.add(message, file=table.file, row=self.number, field=column)
+
+    def choice(self, column: str, choices: Sequence[str]) -> str:
+        value = keyword(self[column])
+        if value not in choices:
+            self.refuse(column, f"{quoted(self[column])} is not one of: {', '.join(choices)}.")
+        return value
+
+    def flag(self, column: str) -> bool:
+        value = _TRUTH.get(self[column].casefold())
+        if value is None:
+            self.refuse(column, f"{quoted(self[column])} is neither yes nor no.")
+        return bool(value)
+
+
+@dataclass
+class Table:
+    """The columns that one file must have, and where its problems go. The first names the row."""
+
+    file: str | None
+    columns: Sequence[str]
+    problems: Problems
+    # False once reading gave up, so that nobody reports what is missing from a half-read table.
+    whole: bool = True
+
+    def give_up(self, message: str, row: int | None = None) -> None:
+        self.whole = False
+        self.problems.add(message, file=self.file, row=row)
+
+    def named_in(self, cells: Iterable[object]) -> int:
+        return len({keyword(str(cell)) for cell in cells} & set(self.columns))
+
+    def from_grid(self, grid: Iterable[Sequence[object]]) -> Iterator[Row]:
+        numbered = enumerate(grid, start=1)
+        header = self._find_header(numbered)
+        places = {column: header.index(column) for column in self.columns}
+        width = max(place for place, name in enumerate(header) if name) + 1
+        for number, cells in numbered:
+            if not any(cells) and all(cell in (None, "") for cell in cells):
+                continue
+            values = {name: cells[at] if at < len(cells) else "" for name, at in places.items()}
+            row = self._row(number, values)
+            if any(cell is not None and str(cell).strip() for cell in cells[width:]):
+                self._refuse_named(
+                    row,
+                    None,
+                    "The row has more cells than the header. "
+                    "Put double quotes around any text that holds the separator.",
+                )
+            if any(row.cells.values()):
+                yield row
+
+    def from_records(self, records: Iterable[tuple[int | None, object]]) -> Iterator[Row]:
+        for number, record in records:
+            if not isinstance(record, dict):
+                message = f"Expected an object with the keys {', '.join(self.columns)}."
+                self.problems.add(message, file=self.file, row=number)
+                continue
+            names = [keyword(name) for name in record]
+            values = dict(zip(names, record.values(), strict=True))
+            row = self._row(number, {column: values.get(column) for column in self.columns})
+            for column in self.columns:
+                # A misspelt key must not pass for an empty value.
+                if (times := names.count(column)) != 1:
+                    fault = "is given twice" if times else 'is missing. Give "" for an empty value'
+                    self._refuse_named(row, column, f'The key "{column}" {fault}.')
+            yield row
+
+    def _find_header(self, numbered: Iterator[tuple[int, Sequence[object]]]) -> list[str]:
+        closest: tuple[int, list[str]] = (1, list(self.columns))
+        for number, cells in islice(numbered, HEADER_WITHIN):
+            names = ["" if cell is None else keyword(str(cell)) for cell in cells]
+            missing = [column for column in self.columns if column not in names]
+            if not missing:
+                if twice := [column for column in self.columns if names.count(column) > 1]:
+                    raise Unreadable(f"The header names {twice[0]} more than once.", number)
+                return names
+            if len(missing) < len(closest[1]):
+                closest = (number, missing)
+        raise Unreadable(
+            f"The header must name the columns {', '.join(self.columns)}. "
+            f"Missing: {', '.join(closest[1])}.",
+            closest[0],
+        )
+
+    def _row(self, number: int | None, values: dict[str, object]) -> Row:
+        row = Row(self, number, {})
+        for column, value in values.items():
+            if isinstance(value, float) and value.is_integer():
+                value = int(value)
+            text = "" if value is None else str(value)
+            fault = "Expected text." if isinstance(value, dict | list) else unstorable(text)
+            row.cells[column] = "" if fault else tidy(text)
+            if fault:
+                self._refuse_named(row, column, fault)
+        return row
+
+    def _refuse_named(self, row: Row, column: str | None, message: str) -> None:
+        name = row[self.columns[0]]
+        row.refuse(column, f"{self.columns[0].capitalize()} {quoted(name)}: {message}" if name else message)
