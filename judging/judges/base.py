@@ -30,7 +30,7 @@ class Remedy(Enum):
 
 
 class Cause(StrEnum):
-    """Why a call gave no verdict. A provider's own words are never kept: they can quote a prompt."""
+    """Why a call gave no verdict. A provider's words are never kept: they can quote a prompt."""
 
     UNREACHABLE = "unreachable"
     TIMED_OUT = "timed_out"

@@ -58,6 +58,7 @@ class EmbeddedJudge:
 
     async def _run_waiting(self) -> None:
         while self._waiting:
+            await asyncio.sleep(0.01)  # Lets the other askers join this lot.
             taken, self._waiting = self._waiting, []
             try:
                 sources = await asyncio.to_thread(list, (self._tokens(p) for p, _, _ in taken))
@@ -74,7 +75,6 @@ class EmbeddedJudge:
                 usage.output_tokens += 1
                 if not verdict.done():
                     verdict.set_result(margin > 0)
-            await asyncio.sleep(0.002)  # Lets the askers that were just answered join the next lot.
 
     @cached_property
     def _tokenizer(self) -> sentencepiece.SentencePieceProcessor:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from judging.judges.base import Cause, Judge, JudgeFault
+from judging.judges.base import Judge
 
 DEFAULT_EMBEDDED_MODEL = "google/flan-t5-base"
 
@@ -53,6 +53,10 @@ class JudgeSettings:
         prompt = REMOTE_PROMPT if self.url else EMBEDDED_PROMPT
         return Recipe(bool(self.url), self.model, prompt, self.parameters)
 
+    def can_run(self, recipe: Recipe) -> bool:
+        # Some servers answer for any model's name, so a changed model must not stand in unnoticed.
+        return (bool(self.url), self.model) == (recipe.remote, recipe.model)
+
     def cost(self, input_tokens: int, output_tokens: int) -> Decimal | None:
         """Prices are for a million tokens. Without any, the cost is unknown rather than zero."""
         if self.input_price is None and self.output_price is None:
@@ -61,10 +65,8 @@ class JudgeSettings:
         return Decimal(total) / 1_000_000
 
 
-def build_judge(recipe: Recipe, settings: JudgeSettings | None) -> Judge:
+def build_judge(recipe: Recipe, settings: JudgeSettings) -> Judge:
     """The judge for a pinned recipe, reached as today's settings say."""
-    if settings is None or (bool(settings.url), settings.model) != (recipe.remote, recipe.model):
-        raise JudgeFault(Cause.NOT_CONFIGURED)
     # Imported late: each costs time and memory that a web process should not pay.
     if recipe.remote:
         from judging.judges.remote import RemoteJudge

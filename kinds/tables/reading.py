@@ -50,7 +50,9 @@ def parse_json(text: str, first_line: int = 1) -> object:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
-        raise Unreadable(f"The JSON is broken at column {error.colno}: {error.msg}.", line) from None
+        raise Unreadable(
+            f"The JSON is broken at column {error.colno}: {error.msg}.", line
+        ) from None
     except (RecursionError, ValueError):
         raise Unreadable("The JSON is nested too deeply or holds an endless number.") from None
 
@@ -79,10 +81,9 @@ def _lines(text: IO[str]) -> Iterator[str]:
 def _json_records(text: IO[str]) -> Iterable[tuple[int, object]]:
     first = next((line for line in text if line.strip()), "").strip()
     text.seek(0)
-    if first.startswith("{") and first.endswith("}"):
-        if (records := _listed(parse_json(first))) is None:
-            lines = enumerate(_lines(text), start=1)
-            return ((at, parse_json(line.strip(), at)) for at, line in lines if line.strip())
+    if first.startswith("{") and first.endswith("}") and _listed(parse_json(first)) is None:
+        lines = enumerate(_lines(text), start=1)
+        return ((at, parse_json(line.strip(), at)) for at, line in lines if line.strip())
     if (records := _listed(parse_json(text.read()))) is None:
         raise Unreadable("Expected a JSON list with an object for each row.")
     return enumerate(records, start=1)
@@ -91,7 +92,9 @@ def _json_records(text: IO[str]) -> Iterable[tuple[int, object]]:
 def _listed(document: object) -> list[object] | None:
     """The rows of a bare list, or of an object that wraps one, as the API's body does."""
     if isinstance(document, dict):
-        lists = [v for v in document.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        lists = [
+            v for v in document.values() if isinstance(v, list) and v and isinstance(v[0], dict)
+        ]
         return lists[0] if len(lists) == 1 else None
     return document if isinstance(document, list) else None
 

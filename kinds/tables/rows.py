@@ -130,4 +130,6 @@ class Table:
 
     def _refuse_named(self, row: Row, column: str | None, message: str) -> None:
         name = row[self.columns[0]]
-        row.refuse(column, f"{self.columns[0].capitalize()} {quoted(name)}: {message}" if name else message)
+        row.refuse(
+            column, f"{self.columns[0].capitalize()} {quoted(name)}: {message}" if name else message
+        )

@@ -1,0 +1,12 @@
+import hashlib
+
+from accounts.models import User
+
+
+def token_digest(secret: str) -> str:
+    # A token is 256 random bits, so a fast hash is enough.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def user_with_token(secret: str) -> User | None:
+    return User.objects.filter(tokens__digest=token_digest(secret), is_active=True).first()

@@ -1,0 +1,123 @@
+from decimal import Decimal
+
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+
+from accounts.models import User
+
+
+class State(models.TextChoices):
+    DRAFT = "draft"
+    CHECKING = "checking"
+    OPEN = "open"
+    CLOSED = "closed"
+    FINAL = "final"
+
+
+PUBLISHED = (State.OPEN, State.CLOSED, State.FINAL)
+
+
+class Benchmark(models.Model):
+    slug = models.SlugField(unique=True)
+    title = models.CharField(max_length=200)
+
+
+class Round(models.Model):
+    benchmark = models.ForeignKey(Benchmark, models.PROTECT, related_name="rounds")
+    slug = models.SlugField(unique=True)
+    title = models.CharField(max_length=200)
+    kind = models.CharField(max_length=50)
+    options = models.JSONField(help_text="The kind's own settings.")
+    overview = models.TextField()
+    stored_state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    opens = models.DateTimeField()
+    closes = models.DateTimeField()
+    daily_limit = models.PositiveIntegerField()
+    final_picks = models.PositiveIntegerField()
+    max_team_size = models.PositiveIntegerField()
+    currency = models.CharField(max_length=3)
+    prizes = models.JSONField(help_text="Amounts as decimal strings, first place first.")
+    prize_margin = models.DecimalField(max_digits=7, decimal_places=6)
+    judge_name = models.CharField(max_length=50)
+    problems = models.JSONField(default=list, help_text="What the last check found.")
+    override_reason = models.TextField(default="")
+    check_claimed = models.DateTimeField(null=True)
+    finals_fixed = models.DateTimeField(null=True)
+    finalized = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(condition=Q(opens__lt=F("closes")), name="opens_before_closing"),
+            models.CheckConstraint(condition=Q(stored_state__in=State.values), name="known_state"),
+            models.CheckConstraint(
+                condition=Q(daily_limit__gt=0, final_picks__gt=0, max_team_size__gt=0),
+                name="limits_above_zero",
+            ),
+            models.CheckConstraint(
+                condition=Q(prize_margin__range=(0, 1)), name="margin_is_a_fraction"
+            ),
+            models.CheckConstraint(
+                condition=~Q(stored_state=State.FINAL)
+                | Q(finals_fixed__isnull=False, finalized__isnull=False),
+                name="final_only_with_fixed_finals",
+            ),
+        ]
+
+    @property
+    def state(self) -> State:
+        """The clock closes a round, whether or not anything has stored that yet."""
+        if self.stored_state == State.OPEN and timezone.now() >= self.closes:
+            return State.CLOSED
+        return State(self.stored_state)
+
+    @property
+    def published(self) -> bool:
+        return self.stored_state in PUBLISHED
+
+    @property
+    def upcoming(self) -> bool:
+        return self.stored_state == State.OPEN and timezone.now() < self.opens
+
+    @property
+    def amounts(self) -> list[Decimal]:
+        return [Decimal(amount) for amount in self.prizes]
+
+    @property
+    def pool(self) -> Decimal:
+        return sum(self.amounts, Decimal(0))
+
+    @property
+    def behavior(self) -> str:
+        return str(self.options["behavior"])
+
+
+class Terms(models.Model):
+    """One version of a round's terms. It never changes."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="terms")
+    version = models.PositiveIntegerField()
+    text = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("round", "version", name="one_terms_a_version")]
+
+
+class Role(models.Model):
+    """This person runs the round, and so has had access to its hidden data."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="roles")
+    user = models.ForeignKey(User, models.PROTECT, related_name="roles")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("round", "user", name="one_role_a_person")]
+
+
+class AuditEvent(models.Model):
+    round = models.ForeignKey(Round, models.CASCADE, related_name="events")
+    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    action = models.CharField(max_length=200)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]

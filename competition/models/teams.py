@@ -1,0 +1,57 @@
+import uuid
+
+from django.db import models
+from django.db.models import Q
+
+from accounts.models import User
+from competition.models.rounds import Round, Terms
+
+
+class Team(models.Model):
+    round = models.ForeignKey(Round, models.PROTECT, related_name="teams")
+    name = models.CharField(max_length=50)
+    folded_name = models.TextField(help_text="Equal for names that readers would confuse.")
+    entries = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("round", "folded_name", name="one_team_a_name")]
+
+
+class Membership(models.Model):
+    round = models.ForeignKey(Round, models.PROTECT, related_name="+")
+    team = models.ForeignKey(Team, models.PROTECT, related_name="memberships")
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    terms = models.ForeignKey(Terms, models.PROTECT, related_name="+")
+    accepted = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint("round", "user", name="one_team_a_person")]
+
+
+class Final(models.TextChoices):
+    NO = ""
+    PICKED = "picked"
+    FILLED = "filled"
+
+
+class Submission(models.Model):
+    # Random, so that an id says nothing about how many entries other teams have made.
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    team = models.ForeignKey(Team, models.PROTECT, related_name="submissions", db_index=False)
+    number = models.PositiveIntegerField()
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    answers = models.JSONField()
+    message = models.TextField()
+    arrived = models.DateTimeField()
+    idempotency_key = models.CharField(max_length=255, default="")
+    final = models.CharField(max_length=10, choices=Final, default=Final.NO)
+
+    class Meta:
+        ordering = ["-arrived", "-number"]
+        indexes = [models.Index("team", "arrived", name="submissions_by_time")]
+        constraints = [
+            models.UniqueConstraint("team", "number", name="one_submission_a_number"),
+            models.UniqueConstraint(
+                "team", "idempotency_key", condition=~Q(idempotency_key=""), name="one_use_a_key"
+            ),
+        ]

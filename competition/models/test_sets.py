@@ -1,0 +1,62 @@
+from django.db import models
+from django.db.models import Q
+
+from competition.fields import BitsField
+from competition.models.rounds import Round
+
+
+class Split(models.TextChoices):
+    PUBLIC = "public"
+    PRIVATE = "private"
+
+
+class TestSet(models.Model):
+    """One version of a round's hidden data. It never changes."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="test_sets")
+    version = models.PositiveIntegerField()
+    live = models.BooleanField()
+    examples_file = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("round", "version", name="one_test_set_a_version"),
+            models.UniqueConstraint("round", condition=Q(live=True), name="one_live_test_set"),
+        ]
+
+
+class Copy(models.Model):
+    """Only `name`, `split` and `files` may reach an entrant."""
+
+    test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="copies")
+    position = models.PositiveIntegerField()
+    name = models.CharField(max_length=50)
+    split = models.CharField(max_length=10, choices=Split)
+    files = models.JSONField()
+    truth = models.JSONField()
+    size = models.PositiveIntegerField()
+    labels = BitsField()
+    digests = models.JSONField(help_text="For each channel, a hash of the texts in their order.")
+    lengths = models.JSONField(help_text="For each channel, the characters in all its texts.")
+    fingerprint = models.CharField(max_length=64, db_index=True)
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [
+            models.UniqueConstraint("test_set", "name", name="one_copy_a_name"),
+            models.CheckConstraint(condition=Q(split__in=Split.values), name="known_split"),
+            models.CheckConstraint(condition=Q(size__gt=0), name="copy_has_examples"),
+        ]
+
+
+class Example(models.Model):
+    """Its label is bit `position` of its copy's labels."""
+
+    copy = models.ForeignKey(Copy, models.CASCADE, related_name="examples", db_index=False)
+    position = models.PositiveIntegerField()
+    row = models.PositiveIntegerField(null=True)
+    content = models.JSONField()
+
+    class Meta:
+        ordering = ["position"]
+        constraints = [models.UniqueConstraint("copy", "position", name="one_example_a_position")]

@@ -1,0 +1,33 @@
+"""Which of a team's submissions are judged on the private copies."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+
+from competition.models import Final, Submission, Team
+from competition.services.submissions import lock_team, require_open
+from kinds.problems import Problems
+
+
+@transaction.atomic
+def pick_finals(team: Team, submission_ids: Sequence[UUID], at: datetime) -> None:
+    team = lock_team(team)
+    require_open(team.round, at)
+    problems = Problems()
+    if len(submission_ids) > (most := team.round.final_picks):
+        problems.add(f"A team picks {most} at most. Take one pick back first.", field="submissions")
+        problems.raise_any()
+    if len(set(submission_ids)) < len(submission_ids):
+        problems.add("A submission is picked twice.", field="submissions")
+    picked = team.submissions.filter(pk__in=submission_ids)
+    for stranger in set(submission_ids) - set(picked.values_list("pk", flat=True)):
+        problems.add(f"Your team has no submission {stranger}.", field="submissions")
+    problems.raise_any()
+    team.submissions.filter(final=Final.PICKED).update(final=Final.NO)
+    picked.update(final=Final.PICKED)
+
+
+def fill_finals(submission_ids: Collection[UUID]) -> None:
+    Submission.objects.filter(pk__in=submission_ids).update(final=Final.FILLED)

@@ -1,0 +1,67 @@
+"""The rules for accepting an entry. Every route comes through here."""
+
+import math
+from datetime import datetime
+
+from django.db import transaction
+
+from accounts.models import User
+from competition.entries import Entry
+from competition.errors import Conflict, OverLimit
+from competition.models import Round, Submission, Team
+from competition.selectors.teams import allowance
+from competition.services.rounds import hold_round
+from competition.times import written
+
+
+def lock_team(team: Team) -> Team:
+    """The team and its round as they are now. Teammates' requests wait for each other here."""
+    round = hold_round(team.round)
+    return round.teams.select_for_update(no_key=True).get(pk=team.pk)
+
+
+@transaction.atomic(savepoint=False)
+def accept_submission(
+    *,
+    team: Team,
+    author: User,
+    entry: Entry,
+    arrived: datetime,
+    idempotency_key: str,
+) -> tuple[Submission, bool]:
+    """The submission, and whether it is new rather than a replay."""
+    team = lock_team(team)
+    if idempotency_key and (
+        first := team.submissions.filter(idempotency_key=idempotency_key).first()
+    ):
+        if Entry(first.answers, first.message) != entry:
+            raise Conflict(
+                "key_reused", "That idempotency key was used for a different submission."
+            )
+        return first, False
+    require_open(team.round, arrived)
+    today = allowance(team, arrived)
+    if not today.left:
+        raise OverLimit(
+            "daily_limit",
+            f"Your team has used today's limit of {today.limit}. It restarts on "
+            f"{written(today.restarts)} ({today.restarts:%Y-%m-%dT%H:%M:%SZ}).",
+            retry_after=math.ceil((today.restarts - arrived).total_seconds()),
+        )
+    team.entries += 1
+    team.save(update_fields=["entries"])
+    return team.submissions.create(
+        number=team.entries,
+        author=author,
+        answers=entry.answers,
+        message=entry.message,
+        arrived=arrived,
+        idempotency_key=idempotency_key,
+    ), True
+
+
+def require_open(round: Round, at: datetime) -> None:
+    if not round.published or at < round.opens:
+        raise Conflict("not_open", f"This round opens on {written(round.opens)}.")
+    if at >= round.closes or round.finals_fixed:
+        raise Conflict("closed", f"This round closed on {written(round.closes)}.")

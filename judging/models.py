@@ -1,0 +1,139 @@
+from django.db import models
+from django.db.models import Q
+
+from competition.fields import BitsField
+from competition.models import Round, Split, Submission, TestSet
+from judging.judges.base import Cause
+from judging.judges.specs import Recipe
+from kinds.results import Result
+
+PENDING = Q(scored=None)
+
+
+class JudgeVersion(models.Model):
+    """A judge's recipe, which never changes, and how its work is going."""
+
+    name = models.CharField(max_length=50)
+    digest = models.CharField(max_length=64)
+    remote = models.BooleanField()
+    model = models.TextField()
+    prompt = models.TextField()
+    parameters = models.JSONField()
+
+    pause_cause = models.CharField(max_length=30, default="")
+    paused_since = models.DateTimeField(null=True)
+    probe_at = models.DateTimeField(null=True)
+    live_turn = models.BigIntegerField(default=0, help_text="The latest turn that was served.")
+    speed = models.FloatField(null=True, help_text="Verdicts a second, for one worker.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("name", "digest", name="one_version_a_recipe")]
+
+    @property
+    def recipe(self) -> Recipe:
+        return Recipe(self.remote, self.model, self.prompt, self.parameters)
+
+    @property
+    def paused(self) -> Cause | None:
+        return Cause(self.pause_cause) if self.pause_cause else None
+
+
+class Grading(models.Model):
+    """A test set with a judge version. A board shows the evaluations of just one."""
+
+    round = models.ForeignKey(Round, models.PROTECT, related_name="gradings")
+    test_set = models.ForeignKey(TestSet, models.PROTECT, related_name="+")
+    judge = models.ForeignKey(JudgeVersion, models.PROTECT, related_name="gradings")
+    live = models.BooleanField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint("round", condition=Q(live=True), name="one_live_grading")
+        ]
+
+
+class Lease(models.Model):
+    """One worker's hold on its evaluations and verdicts. Deleting it frees them all."""
+
+    judge = models.ForeignKey(JudgeVersion, models.CASCADE, related_name="leases")
+    expires = models.DateTimeField()
+
+
+class Evaluation(models.Model):
+    """The work of scoring one submission on one split, and then its result."""
+
+    submission = models.ForeignKey(
+        Submission, models.PROTECT, related_name="evaluations", db_index=False
+    )
+    grading = models.ForeignKey(Grading, models.PROTECT, related_name="evaluations")
+    split = models.CharField(max_length=10, choices=Split)
+    created = models.DateTimeField(auto_now_add=True)
+
+    bulk = models.BooleanField(help_text="Nobody is watching it, so live entries go first.")
+    turn = models.BigIntegerField()
+    most_calls = models.PositiveIntegerField(help_text="Of a full entry, with no verdict stored.")
+    lease = models.ForeignKey(
+        Lease, models.SET_NULL, null=True, related_name="evaluations", db_index=False
+    )
+    calls_left = models.PositiveIntegerField(default=0)
+    percent_done = models.PositiveSmallIntegerField(default=0)
+
+    scored = models.DateTimeField(null=True)
+    points = models.BigIntegerField(default=0)
+    possible = models.BigIntegerField(default=0)
+    tiebreak = models.BigIntegerField(default=0)
+    detail = models.JSONField(default=dict)
+
+    class Meta:
+        indexes = [
+            models.Index("bulk", "turn", "id", condition=PENDING, name="queue"),
+            models.Index("lease", condition=Q(lease__isnull=False), name="leased_evaluations"),
+        ]
+        constraints = [
+            models.UniqueConstraint("submission", "grading", "split", name="evaluated_once"),
+            models.CheckConstraint(
+                condition=PENDING | Q(lease=None, possible__gt=0, points__lte=models.F("possible")),
+                name="a_score_is_whole",
+            ),
+        ]
+
+    @property
+    def result(self) -> Result | None:
+        return (
+            Result(self.points, self.possible, self.tiebreak, self.detail) if self.scored else None
+        )
+
+
+class Verdicts(models.Model):
+    """One description's verdicts on one copy's texts. They serve every team that sends it."""
+
+    key = models.UUIDField(primary_key=True)
+    yes = BitsField(default=0)
+    undecided = BitsField(default=0)
+    missing = BitsField()
+    lease = models.ForeignKey(
+        Lease, models.SET_NULL, null=True, related_name="verdicts", db_index=False
+    )
+
+    class Meta:
+        indexes = [models.Index("lease", condition=Q(lease__isnull=False), name="leased_verdicts")]
+
+
+class Spend(models.Model):
+    """What a round's judging has used, and may use."""
+
+    round = models.OneToOneField(Round, models.CASCADE, primary_key=True, related_name="spend")
+    budget = models.PositiveBigIntegerField(help_text="In calls.")
+    calls = models.PositiveBigIntegerField(default=0)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
+    cost = models.DecimalField(max_digits=20, decimal_places=10, null=True)
+    served_by = models.JSONField(default=list, help_text="The models that replies have named.")
+    held_until = models.DateTimeField(null=True, help_text="Set while the next entry does not fit.")
+
+
+class Pace(models.Model):
+    """The time up to which calls to a named judge are booked, by all workers together."""
+
+    name = models.CharField(max_length=50, primary_key=True)
+    booked_until = models.DateTimeField()

@@ -1,0 +1,88 @@
+"""Buys the missing verdicts of the vectors that a worker holds, and tallies them in memory."""
+
+import asyncio
+from collections import defaultdict, deque
+from copy import copy
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from judging.judges.base import Pair, Usage
+from judging.judges.caller import Caller
+from judging.models import Verdicts
+from judging.selectors.gradings import Need
+from kinds import bits
+
+
+@dataclass
+class Purchase:
+    need: Need
+    vector: Verdicts
+    round_id: int
+
+
+@dataclass
+class Receipts:
+    """All that has been bought since the last save."""
+
+    vectors: list[Verdicts]
+    usage_by_round: dict[int, Usage]
+    verdicts: int
+
+
+class Buyer:
+    def __init__(self, caller: Caller, concurrency: int) -> None:
+        self.purchases: dict[UUID, Purchase] = {}
+        self.unstarted: deque[Purchase] = deque()
+        self.attention = asyncio.Event()
+        self._caller = caller
+        # Twice the calls in flight, so that a freed place never waits for the database.
+        self.askers = 2 * concurrency
+        self._questions: asyncio.Queue[tuple[Purchase, int, str]] = asyncio.Queue()
+        self._changed: set[UUID] = set()
+        self._usage: dict[int, Usage] = defaultdict(Usage)
+        self._verdicts = 0
+
+    @property
+    def hungry(self) -> bool:
+        return self._questions.empty()
+
+    def add(self, purchase: Purchase) -> None:
+        self.purchases[purchase.need.key] = purchase
+        self.unstarted.append(purchase)
+
+    def start(self, purchase: Purchase, texts: list[str]) -> None:
+        for position in bits.positions(purchase.vector.missing):
+            self._questions.put_nowait((purchase, position, texts[position]))
+
+    async def keep_asking(self) -> None:
+        while True:
+            purchase, position, text = await self._questions.get()
+            if self.hungry:
+                self.attention.set()
+            pair = Pair(purchase.need.description, text)
+            verdict = await self._caller.verdict(pair, self._usage[purchase.round_id])
+            vector, bit = purchase.vector, 1 << position
+            vector.missing &= ~bit
+            if verdict is None:
+                vector.undecided |= bit
+            elif verdict:
+                vector.yes |= bit
+            self._changed.add(vector.key)
+            self._verdicts += 1
+            if not vector.missing:
+                self.attention.set()
+
+    def hand_over(self) -> Receipts:
+        """Copies, since the askers go on while another thread stores them."""
+        receipts = Receipts(
+            [copy(self.purchases[key].vector) for key in self._changed], {}, self._verdicts
+        )
+        for vector in receipts.vectors:
+            if not vector.missing:
+                del self.purchases[vector.key]
+        for round_id, usage in self._usage.items():
+            if usage.calls:
+                receipts.usage_by_round[round_id] = replace(usage, served_by=set(usage.served_by))
+                usage.calls = usage.input_tokens = usage.output_tokens = 0
+        self._changed, self._verdicts = set(), 0
+        return receipts

@@ -1,0 +1,58 @@
+"""A team's submissions, with the results that a viewer may see."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.db.models import FilteredRelation, Q, QuerySet
+
+from competition.models import Final, Round, Split, Submission
+from competition.selectors.rounds import Viewer
+from judging.models import Evaluation
+from judging.selectors.gradings import live_grading
+from judging.selectors.queue import Progress, progress_of
+from kinds.results import Result
+from leaderboard.rules import Candidate, choose_finals
+from leaderboard.selectors.boards import sees_private_scores
+
+
+@dataclass(frozen=True)
+class EntryStatus:
+    submission: Submission
+    progress: Progress
+    public: Result | None
+    private: Result | None
+
+
+def statuses(viewer: Viewer, round: Round, submissions: Iterable[Submission]) -> list[EntryStatus]:
+    submissions = list(submissions)
+    evaluations = Evaluation.objects.filter(submission__in=submissions, grading__live=True)
+    if round.finals_fixed is None or not sees_private_scores(viewer, round):
+        evaluations = evaluations.filter(split=Split.PUBLIC)
+    found = {(one.submission_id, one.split): one for one in evaluations}
+    progress = progress_of([one for one in found.values() if one.split == Split.PUBLIC])
+
+    def status(submission: Submission) -> EntryStatus:
+        public = found.get((submission.pk, Split.PUBLIC))
+        private = found.get((submission.pk, Split.PRIVATE))
+        return EntryStatus(
+            submission,
+            progress[public.pk] if public else Progress("scored"),
+            public.result if public else None,
+            private.result if private else None,
+        )
+
+    return [status(submission) for submission in submissions]
+
+
+def finals_as_they_stand(round: Round, submissions: QuerySet[Submission]) -> list[list[Candidate]]:
+    """For each team with one of `submissions`, what its finals would be if they were fixed now."""
+    public = Q(evaluations__grading=live_grading(round), evaluations__split=Split.PUBLIC)
+    rows = submissions.annotate(
+        public=FilteredRelation("evaluations", condition=public)
+    ).values_list("team", "pk", "final", "public__points", "public__tiebreak")
+    by_team: dict[int, list[Candidate]] = defaultdict(list)
+    for team_id, submission_id, final, points, tiebreak in rows:
+        candidate = Candidate(submission_id, final == Final.PICKED, (points or 0, tiebreak or 0))
+        by_team[team_id].append(candidate)
+    return [choose_finals(candidates, round.final_picks) for candidates in by_team.values()]

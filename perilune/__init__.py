@@ -1,0 +1,1 @@
+"""A server for prize competitions on moonshot benchmarks."""

@@ -1,0 +1,40 @@
+"""How large a request's body may be, and when it arrived."""
+
+from datetime import datetime
+
+from django.http import HttpRequest
+from django.utils import timezone
+
+from competition.entries import MAX_FILE_BYTES
+from competition.errors import Refused
+from kinds.archives import MAX_BUNDLE_BYTES, MB
+from kinds.problems import Problem, TooLarge
+
+_ARRIVED = "perilune.arrived"
+_ROOM_FOR_FIELDS = 64 * 1024
+_BUNDLE_ROUTES = ("new-round", "api:rounds")
+
+
+class LengthRequired(Refused):
+    status = 411
+
+
+def receive(request: HttpRequest) -> None:
+    """Refuses a body that is too large before reading it. Reads the others, bundles aside."""
+    stated = request.META.get("CONTENT_LENGTH") or ""
+    if not stated.isdecimal() and "Transfer-Encoding" in request.headers:
+        raise LengthRequired("length_required", "Send the body with a Content-Length header.")
+    bundle = request.resolver_match and request.resolver_match.view_name in _BUNDLE_ROUTES
+    limit = MAX_BUNDLE_BYTES if bundle else MAX_FILE_BYTES
+    if stated.isdecimal() and int(stated) > limit + _ROOM_FOR_FIELDS:
+        raise TooLarge(Problem(message=f"That is too large. The limit is {limit // MB} MB."))
+    if not bundle:
+        if stated.isdecimal() and len(request.body) < int(stated):
+            raise Refused("cut_short", "The request was cut short. Send it again.")
+        request.META[_ARRIVED] = timezone.now()
+
+
+def arrival(request: HttpRequest) -> datetime:
+    """When the whole body was in, before any wait for the database."""
+    moment: datetime = request.META[_ARRIVED]
+    return moment

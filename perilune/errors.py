@@ -1,0 +1,54 @@
+"""Error responses: JSON under /api/, and a page everywhere else."""
+
+from dataclasses import asdict
+from http import HTTPStatus
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from competition.errors import NotAllowed, NotFound, Refused
+from kinds.problems import BadInput
+from perilune.refusals import describe
+
+
+class Unavailable(Refused):
+    status = 503
+
+
+class Broken(Refused):
+    status = 500
+
+
+def error_response(request: HttpRequest, error: Refused | BadInput) -> HttpResponse:
+    refusal = describe(error)
+    if request.path.startswith("/api/"):
+        problems = [asdict(problem) for problem in refusal.problems]
+        body = {"code": refusal.code, "message": refusal.message, "problems": problems}
+        return JsonResponse(body, status=refusal.status, headers=refusal.headers)
+    # Without the request, a page needs no database, which may be what failed.
+    page = render_to_string(
+        "error.html",
+        {"refusal": refusal, "title": HTTPStatus(refusal.status).phrase.capitalize()},
+        request if refusal.status < 500 and hasattr(request, "user") else None,
+    )
+    return HttpResponse(page, status=refusal.status, headers=refusal.headers)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = "The request is malformed, or names a host that this server does not answer for."
+    return error_response(request, Refused("bad_request", message))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, NotFound("page"))
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    message = "The form has expired. Go back, reload the page and send it again."
+    return error_response(request, NotAllowed("stale_form", message))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return error_response(
+        request, Broken("server_error", "Something broke on our side. It is logged.")
+    )

@@ -1,0 +1,33 @@
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from competition.models import Round, State, Submission
+from competition.services import rounds
+from competition.services.finals import fill_finals
+from judging.selectors.gradings import live_grading
+from judging.selectors.queue import pending
+from judging.services.gradings import queue_finals
+from leaderboard.selectors.entries import finals_as_they_stand
+from perilune.flows import tasks
+
+# A request that arrived just before the close may still be on its way to the database.
+GRACE = timedelta(seconds=5)
+
+
+@transaction.atomic
+def fix_finals(round: Round) -> None:
+    """Once a round has closed and every entry is scored, sends the finals to the private copies."""
+    round = rounds.lock_round(round)
+    grading = live_grading(round)
+    if grading is None or round.state != State.CLOSED or round.finals_fixed:
+        return
+    rounds.close(round, None)
+    if timezone.now() < round.closes + GRACE or pending(round).exists():
+        return
+    finals = finals_as_they_stand(round, Submission.objects.filter(team__round=round))
+    fill_finals([final.id for of_team in finals for final in of_team if not final.picked])
+    queue_finals(grading, ([final.id for final in of_team] for of_team in finals))
+    rounds.mark_finals_fixed(round)
+    tasks.wake(tasks.judge, grading.judge_id)

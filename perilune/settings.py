@@ -1,0 +1,171 @@
+"""Settings, from the environment. With none set, Perilune needs no outside service."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+import environ
+from csp.constants import NONE, SELF
+
+from judging.judges.environment import BadSetting, read_judges
+from perilune.data_folder import data_folder, private_file, secret_key
+
+DATA = data_folder()
+DEMO_LOGINS = DATA / "demo-logins.json"
+JUDGES = read_judges(os.environ)
+
+DEBUG = False
+SECRET_KEY = os.environ.get("PERILUNE_SECRET_KEY") or secret_key(DATA)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+PUBLIC_URL = os.environ.get("PERILUNE_URL", "").rstrip("/")
+if PUBLIC_URL:
+    _url = urlsplit(PUBLIC_URL)
+    if _url.scheme not in ("http", "https") or not _url.hostname or _url.path:
+        raise BadSetting("PERILUNE_URL must be the site's address, such as https://example.org.")
+    ALLOWED_HOSTS.append(_url.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    # The server listens on loopback only, so these headers come from the operator's own proxy.
+    ALLAUTH_TRUSTED_PROXY_COUNT = 1
+    if _url.scheme == "https":
+        SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+        SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+
+INSTALLED_APPS = [
+    "perilune.web",  # First, so that its templates replace allauth's.
+    "leaderboard",
+    "judging",
+    "competition",
+    "accounts",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "perilune.middleware.RequestBodies",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "perilune.middleware.Refusals",
+]
+ROOT_URLCONF = "perilune.urls"
+CSRF_FAILURE_VIEW = "perilune.errors.stale_form"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.static",
+                "perilune.web.templatetags.display",
+            ],
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+TIME_ZONE = "UTC"
+USE_I18N = False
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+_database_url = os.environ.get("DATABASE_URL", "")
+_database: dict[str, Any]
+if _database_url.startswith(("postgres://", "postgresql://")):
+    _database = environ.Env.db_url_config(_database_url) | {"CONN_HEALTH_CHECKS": True}
+    _database["OPTIONS"] = {
+        "connect_timeout": 5,
+        # The pool's own wait between reconnections doubles for five minutes unless cut short.
+        "pool": {"min_size": 1, "max_size": 16, "timeout": 10, "reconnect_timeout": 5},
+    } | _database.get("OPTIONS", {})
+elif not _database_url or _database_url.startswith("sqlite:///"):
+    _database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": _database_url.removeprefix("sqlite:///") or private_file(DATA / "perilune.sqlite3"),
+        "CONN_MAX_AGE": None,
+        "OPTIONS": {
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+            "timeout": 60,
+            "transaction_mode": "IMMEDIATE",
+        },
+    }
+else:
+    raise BadSetting("DATABASE_URL must start with postgresql:// or sqlite:///.")
+DATABASES = {"default": _database}
+
+QUEUE_FILE = None if os.environ.get("CELERY_BROKER_URL") else DATA / "queue.sqlite3"
+CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{QUEUE_FILE}"
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "home"
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Perilune] "
+ACCOUNT_SESSION_REMEMBER = True
+
+_email_url = os.environ.get("EMAIL_URL")
+vars().update(environ.Env.email_url_config(_email_url or "consolemail://"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = (
+    os.environ.get("PERILUNE_FROM_EMAIL")
+    or f"perilune@{ALLOWED_HOSTS[-1] if PUBLIC_URL else 'localhost'}"
+)
+ACCOUNT_EMAIL_VERIFICATION = "mandatory" if _email_url else "none"
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["perilune.api.auth.BearerToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "perilune.api.parsing.AlwaysJSON",
+    "DEFAULT_PARSER_CLASSES": [
+        "perilune.api.parsing.JSONBody",
+        "rest_framework.parsers.MultiPartParser",
+        "rest_framework.parsers.FormParser",
+    ],
+    "EXCEPTION_HANDLER": "perilune.api.errors.handle",
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s", "datefmt": "%X"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "judging": {"level": "INFO"},
+        "perilune": {"level": "INFO"},
+        "django": {"handlers": [], "level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,101 @@
+"""What the pages share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, TypeVar
+
+from django.contrib.auth.views import redirect_to_login
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.vary import vary_on_headers
+from django_htmx.http import HttpResponseClientRefresh
+
+from accounts.models import User
+from competition.errors import Refused
+from competition.models import Round
+from competition.selectors.rounds import runs
+from competition.selectors.teams import allowance, team_of
+from kinds.problems import BadInput, Problem
+from perilune.refusals import Refusal, describe
+
+View = Callable[..., HttpResponse]
+F = TypeVar("F", bound=Form)
+
+
+@dataclass
+class Attempt:
+    refusal: Refusal | None = None
+
+
+@contextmanager
+def attempt() -> Iterator[Attempt]:
+    """Catches a refusal, so that the page can show it beside what was typed."""
+    outcome = Attempt()
+    try:
+        yield outcome
+    except (Refused, BadInput) as error:
+        outcome.refusal = describe(error)
+
+
+def cleaned(shape: type[F], request: HttpRequest) -> dict[str, Any]:
+    form = shape(request.POST, request.FILES)
+    if not form.is_valid():
+        raise BadInput(
+            *(
+                Problem(field=name, message=str(text))
+                for name in form.errors
+                for text in form.errors[name]
+            )
+        )
+    return form.cleaned_data
+
+
+def is_refresh(request: HttpRequest) -> bool:
+    return request.headers.get("HX-Request") == "true"
+
+
+def signed_in(view: View) -> View:
+    """Passes the user to the view, after the request."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        if isinstance(request.user, User):
+            return view(request, request.user, **arguments)
+        if is_refresh(request):
+            return HttpResponseClientRefresh()
+        return redirect_to_login(request.get_full_path())
+
+    return never_cache(checked)
+
+
+# The same address gives a page or, to htmx, the part of it that changes.
+live = vary_on_headers("HX-Request")
+
+
+def page(
+    request: HttpRequest, template: str, refusal: Refusal | None = None, **context: Any
+) -> HttpResponse:
+    response = render(request, template, context | {"refusal": refusal})
+    if refusal:
+        response.status_code = refusal.status
+        for name, value in refusal.headers.items():
+            response[name] = value
+    return response
+
+
+def round_page(request: HttpRequest, round: Round, template: str, **context: Any) -> HttpResponse:
+    team = team_of(request.user, round)
+    return page(
+        request,
+        f"rounds/{template}",
+        round=round,
+        team=team,
+        allowance=team and allowance(team, timezone.now()),
+        organizing=runs(request.user, round),
+        **context,
+    )
