@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+import warnings
 
 from perilune.cli.startup import load_settings
 
@@ -32,11 +33,14 @@ def web(port: int, processes: int, supervised: bool) -> None:
 
 
 def worker(supervised: bool) -> None:
+    from celery.exceptions import SecurityWarning
     from django.conf import settings
 
     from perilune.celery import app
 
     _follow_supervisor(supervised)
+    # Its warning about root is for workers that unpickle messages. Ours are JSON and hold one id.
+    warnings.filterwarnings("ignore", category=SecurityWarning)
     # Threads, so that every judge's shift can run at once and share one loaded model.
     threads = WORKER_THREADS + len(settings.JUDGES)
     app.worker_main(
@@ -56,9 +60,8 @@ def sweep(supervised: bool) -> None:
 
 def stop_signal() -> threading.Event:
     stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) is not signal.SIG_IGN or number is not signal.SIGHUP:
-            signal.signal(number, lambda *_: stop.set())
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
     return stop
 
 

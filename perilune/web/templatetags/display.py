@@ -22,9 +22,8 @@ _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 @register.filter
 def score(result: Result) -> str:
-    # Rounded down, so that only a perfect score reads 100.00%.
-    hundredths = result.points * 10_000 // result.possible
-    return f"{hundredths // 100}.{hundredths % 100:02}%"
+    # Only a perfect score may read 100.00%.
+    return f"{result.score if result.points == result.possible else min(result.score, 0.9999):.2%}"
 
 
 @register.filter

@@ -1,0 +1,76 @@
+"""Drives the product inside the test's process, with the test standing in for the clock and broker."""
+
+from datetime import timedelta
+
+import httpx2
+from django.core.wsgi import get_wsgi_application
+from django.db.models import F
+from django.test import Client
+
+from accounts.services import add_user, create_token
+from competition.models import Round
+from judging.models import JudgeVersion
+from judging.selectors.queue import judges_with_work
+from perilune.flows import tasks
+from perilune.flows.checking import check_and_open
+from perilune.flows.closing import GRACE
+from perilune.flows.sweep import sweep
+from tests.support.api import Api, expect
+
+PASSWORD = "a long passphrase"
+
+
+class Person(Api):
+    def __init__(self, name=None, *, organizer=False):
+        self.user = name and add_user(name, password=PASSWORD, organizer=organizer)
+        token = name and create_token(self.user, "test")
+        super().__init__(
+            "http://testserver", token, transport=httpx2.WSGITransport(get_wsgi_application())
+        )
+        self.browser = Client()
+        if name:
+            self.browser.force_login(self.user)
+
+    def publish(self, world):
+        expect(201, self.upload(world.zip()))
+        assert self.check(world)["state"] == "open"
+        return world
+
+    def check(self, world, **body):
+        expect(202, self.post(f"rounds/{world.slug}/open/", json=body))
+        check_and_open(Round.objects.get(slug=world.slug).pk)
+        return self.read(f"rounds/{world.slug}/")
+
+    def end(self, world):
+        """Closes the round, lets the grace pass, and has the finals judged."""
+        expect(200, self.post(f"rounds/{world.slug}/close/"))
+        pass_grace(world)
+        judge_all()
+        sweep()
+        judge_all()
+
+    def finish(self, world):
+        self.end(world)
+        expect(200, self.post(f"rounds/{world.slug}/finalize/"))
+
+    def page(self, path):
+        response = self.browser.get(path, follow=True)
+        assert response.status_code == 200
+        return response.content.decode()
+
+
+def entrant(world, name):
+    person = Person(name)
+    expect(201, person.join(world, name))
+    return person
+
+
+def pass_grace(world):
+    Round.objects.filter(slug=world.slug).update(closes=F("closes") - GRACE - timedelta(seconds=1))
+
+
+def judge_all():
+    """What a worker does when it is woken, without waiting for a paused judge's next probe."""
+    JudgeVersion.objects.update(probe_at=None)
+    for judge_id in judges_with_work():
+        tasks.judge(judge_id)

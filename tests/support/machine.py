@@ -1,0 +1,28 @@
+"""Small things that tests need from the machine that they run on."""
+
+import os
+import socket
+import time
+
+import pytest
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def leave_out(reason):
+    """Skips a test for want of a program, except in CI, where nothing may be left out."""
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(f"Left out: {reason}")
+
+
+def eventually(look, seconds=90, every=0.05):
+    """The first true value that `look` gives. The limit only ends a hang."""
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} s"
+        time.sleep(every)
+    return found
