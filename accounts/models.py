@@ -1,6 +1,7 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.db.models.functions import Lower
+from django.utils import timezone
 
 
 class User(AbstractUser):
@@ -21,3 +22,19 @@ class Token(models.Model):
 
     class Meta:
         ordering = ["-created"]
+
+
+class Notice(models.Model):
+    """A mail in the outbox."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="notices", db_index=False)
+    occasion = models.CharField(max_length=200)
+    subject = models.TextField()
+    body = models.TextField()
+    due = models.DateTimeField(null=True, default=timezone.now, help_text="The next try, if any.")
+    tries = models.PositiveSmallIntegerField(default=0)
+    delivered = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index("due", condition=models.Q(due__isnull=False), name="outbox")]
+        constraints = [models.UniqueConstraint("user", "occasion", name="one_notice_an_occasion")]

@@ -1,6 +1,8 @@
 import hashlib
 
-from accounts.models import User
+from django.utils import timezone
+
+from accounts.models import Notice, User
 
 
 def token_digest(secret: str) -> str:
@@ -10,3 +12,8 @@ def token_digest(secret: str) -> str:
 
 def user_with_token(secret: str) -> User | None:
     return User.objects.filter(tokens__digest=token_digest(secret), is_active=True).first()
+
+
+def due_notices(most: int) -> list[int]:
+    due = Notice.objects.filter(due__lte=timezone.now()).order_by("due")
+    return list(due.values_list("pk", flat=True)[:most])

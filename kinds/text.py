@@ -25,4 +25,4 @@ def unstorable(text: str) -> str | None:
 
 def keyword(text: str) -> str:
     """A column's name or a choice, whatever its case and spacing: "Near miss" is near_miss."""
-    return re.sub(r"[\s_-]+", "_", text.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", text.strip().casefold()).replace("behaviour", "behavior")

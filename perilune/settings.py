@@ -131,7 +131,7 @@ LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 ACCOUNT_LOGIN_METHODS = {"username", "email"}
 ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
-ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Perilune] "
+ACCOUNT_EMAIL_SUBJECT_PREFIX = EMAIL_SUBJECT_PREFIX = "[Perilune] "
 ACCOUNT_SESSION_REMEMBER = True
 
 _email_url = os.environ.get("EMAIL_URL")

@@ -18,6 +18,11 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--fault-entries", type=int, default=40, help="Entries in the fault suite.")
+    parser.addoption("--fault-seed", type=int, default=1)
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     # `-m django_db` then selects these tests for their second run, on PostgreSQL.

@@ -5,7 +5,8 @@ import io
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from functools import partial
+from itertools import chain, islice, product
 from pathlib import PurePosixPath
 from typing import IO
 
@@ -102,16 +103,17 @@ def _listed(document: object) -> list[object] | None:
 def _csv_grid(lines: Iterator[str], table: Table) -> Iterator[Sequence[str]]:
     head = list(islice(lines, HEADER_WITHIN))
     # The separator is the one under which some line names the columns, so nothing is guessed.
-    separator = max(
-        SEPARATORS,
-        key=lambda mark: max(
-            (table.named_in(line.replace('"', "").split(mark)) for line in head), default=0
-        ),
+    header_at, separator = max(
+        product(range(len(head)), SEPARATORS),
+        key=lambda at: table.named_in(head[at[0]].replace('"', "").split(at[1])),
+        default=(0, ","),
     )
+    reader = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     rows = 0
     try:
-        for cells in csv.reader(
-            chain(head, lines), delimiter=separator, skipinitialspace=True, strict=True
+        # A title above the header may use quotes as it likes.
+        for cells in chain(
+            reader(head[:header_at]), reader(chain(head[header_at:], lines), strict=True)
         ):
             rows += 1
             yield cells

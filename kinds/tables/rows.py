@@ -20,6 +20,17 @@ class Unreadable(Exception):
         self.row = row
 
 
+class BrokenFormula:
+    """A spreadsheet's cell that has an error, or no result at all, in place of a value."""
+
+
+_NOT_TEXT: dict[type, str] = {
+    dict: "Expected text.",
+    list: "Expected text.",
+    BrokenFormula: "The cell is a formula without a result. Type text that starts with = after a '.",
+}
+
+
 @dataclass(slots=True)
 class Row:
     table: "Table"
@@ -122,7 +133,7 @@ class Table:
             if isinstance(value, float) and value.is_integer():
                 value = int(value)
             text = "" if value is None else str(value)
-            fault = "Expected text." if isinstance(value, dict | list) else unstorable(text)
+            fault = _NOT_TEXT.get(type(value)) or unstorable(text)
             row.cells[column] = "" if fault else tidy(text)
             if fault:
                 self._refuse_named(row, column, fault)

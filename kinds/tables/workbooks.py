@@ -7,7 +7,7 @@ from typing import IO, Any
 
 from kinds.archives import open_zip
 from kinds.problems import BadInput
-from kinds.tables.rows import HEADER_WITHIN, Table, Unreadable
+from kinds.tables.rows import HEADER_WITHIN, BrokenFormula, Table, Unreadable
 
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 64
@@ -15,33 +15,54 @@ MAX_COLUMNS = 64
 # These are about styles and extensions, which do not matter here.
 warnings.filterwarnings("ignore", module="openpyxl")
 
+Cells = Sequence[Any]
+
 
 def sheet_rows(stream: IO[bytes], table: Table, max_unpacked: int) -> Iterator[Sequence[object]]:
     """The rows of the one sheet that has the table's columns."""
-    import openpyxl  # Slow to import, and rarely needed.
-
     try:
         open_zip(stream, table.file, max_unpacked)
-        sheets = openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets
-        fitting = [sheet for sheet in sheets if _has_header(sheet, table)]
+        sheets = _sheets(stream, results=False)
+        fitting = [at for at, sheet in enumerate(sheets) if _has_header(sheet, table)] or [0]
         if len(fitting) > 1:
             raise Unreadable("Several sheets have the columns. Keep only the one that you mean.")
-        for number, cells in enumerate(_cells((fitting or sheets)[0]), start=1):
+        results = _result_rows(stream, fitting[0])
+        for number, cells in enumerate(_rows(sheets[fitting[0]]), start=1):
             if number > MAX_ROWS:
                 raise Unreadable(f"The sheet has over {MAX_ROWS:,} rows.")
-            yield cells
+            if any(cell.data_type in ("f", "e") for cell in cells):
+                shown = next(row for at, row in results if at == number)
+                yield [_result(*pair) for pair in zip(cells, shown, strict=True)]
+            else:
+                yield [cell.value for cell in cells]
     except (BadInput, Unreadable):
         raise
     except Exception:  # A damaged workbook fails in the zip, the XML or the reader, in any way.
         raise Unreadable("This is not a readable xlsx file. Save it again, or as CSV.") from None
 
 
-def _cells(sheet: Any) -> Iterator[Sequence[object]]:
+def _sheets(stream: IO[bytes], *, results: bool) -> list[Any]:
+    import openpyxl  # Slow to import, and rarely needed.
+
+    return list(openpyxl.load_workbook(stream, read_only=True, data_only=results).worksheets)
+
+
+def _rows(sheet: Any) -> Iterator[Cells]:
     sheet.reset_dimensions()  # Some programs state a wrong size, which would drop rows.
-    rows: Iterator[Sequence[object]] = sheet.iter_rows(max_col=MAX_COLUMNS, values_only=True)
-    return (cells if cells.count(None) < len(cells) else () for cells in rows)
+    for cells in sheet.iter_rows(max_col=MAX_COLUMNS):
+        yield cells if cells and cells.count(cells[0]) < len(cells) else ()  # Blanks share a cell.
+
+
+def _result_rows(stream: IO[bytes], sheet: int) -> Iterator[tuple[int, Cells]]:
+    """The sheet again, with results in place of formulas. Only read if it has any."""
+    yield from enumerate(_rows(_sheets(stream, results=True)[sheet]), start=1)
+
+
+def _result(typed: Any, shown: Any) -> object:
+    never_calculated = typed.data_type == "f" and shown.value is None and shown.data_type != "str"
+    return BrokenFormula() if never_calculated or shown.data_type == "e" else shown.value
 
 
 def _has_header(sheet: Any, table: Table) -> bool:
-    head = islice(_cells(sheet), HEADER_WITHIN)
-    return any(table.named_in(cells) == len(table.columns) for cells in head)
+    head = islice(_rows(sheet), HEADER_WITHIN)
+    return any(table.named_in(cell.value for cell in cells) == len(table.columns) for cells in head)

@@ -54,17 +54,17 @@ def adduser(
     prepare()
     from django.core.exceptions import ValidationError
 
-    from accounts import services
+    from accounts.services import users
 
-    password = services.new_password()
+    password = users.new_password()
     try:
-        user = services.add_user(name, password=password, organizer=organizer, email=email)
+        user = users.add_user(name, password=password, organizer=organizer, email=email)
     except ValidationError as error:
         fail(" ".join(error.messages))
     print(f"Made the {'organizer' if organizer else 'account'} {user.username}.")
     print(f"Password: {password}")
     print("API token, shown only this once:")
-    print(services.create_token(user, "Made with the account"))
+    print(users.create_token(user, "Made with the account"))
 
 
 @app.command()

@@ -14,7 +14,7 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from accounts.models import User
-from accounts.services import add_user, new_password
+from accounts.services.users import add_user, new_password
 from competition.bundle import read_bundle
 from competition.entries import Entry, entry_from_file
 from competition.errors import Conflict, Refused

@@ -7,17 +7,20 @@ from django.db import Error as DatabaseError
 from django.db import connections
 from django.utils import timezone
 
+from accounts.selectors import due_notices
 from competition.models import Round, State
 from competition.services.rounds import unclaimed_checks
 from judging.selectors.queue import judges_with_work
 from judging.services import leases
 from perilune.celery import prune_delivered
 from perilune.flows import tasks
+from perilune.flows.alerting import mail_alerts
 from perilune.flows.closing import fix_finals
 
 log = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 1
+NOTICES_A_SWEEP = 20
 
 
 def sweep() -> None:
@@ -31,6 +34,9 @@ def sweep() -> None:
         stored_state__in=(State.OPEN, State.CLOSED), closes__lte=timezone.now(), finals_fixed=None
     ):
         fix_finals(round)
+    mail_alerts()
+    for notice_id in due_notices(NOTICES_A_SWEEP):
+        tasks.wake(tasks.deliver, notice_id)
     prune_delivered()
 
 

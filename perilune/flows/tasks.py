@@ -6,6 +6,7 @@ from typing import Any
 from celery import Task, signals
 from django.db import connections, transaction
 
+from accounts.services import outbox
 from judging.services import worker
 from leaderboard.services import refresh_standing
 from perilune.celery import app
@@ -22,6 +23,11 @@ def judge(judge_id: int) -> None:
 @app.task
 def check(round_id: int) -> None:
     check_and_open(round_id)
+
+
+@app.task
+def deliver(notice_id: int) -> None:
+    outbox.deliver(notice_id)
 
 
 def wake(task: "Task[[int], None]", row_id: int) -> None:

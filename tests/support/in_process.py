@@ -7,7 +7,8 @@ from django.core.wsgi import get_wsgi_application
 from django.db.models import F
 from django.test import Client
 
-from accounts.services import add_user, create_token
+from accounts.selectors import due_notices
+from accounts.services.users import add_user, create_token
 from competition.models import Round
 from judging.models import JudgeVersion
 from judging.selectors.queue import judges_with_work
@@ -74,3 +75,8 @@ def judge_all():
     JudgeVersion.objects.update(probe_at=None)
     for judge_id in judges_with_work():
         tasks.judge(judge_id)
+
+
+def deliver_all():
+    for notice_id in due_notices(1000):
+        tasks.deliver(notice_id)

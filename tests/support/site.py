@@ -17,7 +17,7 @@ _ADD_USERS = """
 import sys
 from perilune.cli.startup import prepare
 prepare()
-from accounts.services import add_user, create_token
+from accounts.services.users import add_user, create_token
 for name in sys.argv[1:]:
     print(create_token(add_user(name, password=None), "test"))
 """

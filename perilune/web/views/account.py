@@ -5,7 +5,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from accounts.models import User
-from accounts.services import create_token, revoke_token
+from accounts.services.users import create_token, revoke_token
 from perilune.web.views.common import attempt, cleaned, page, signed_in
 
 

@@ -1,0 +1,28 @@
+from datetime import timedelta
+
+import time_machine
+from django.core import mail
+from django.utils import timezone
+
+from accounts.services.outbox import notify
+from tests.support.in_process import deliver_all
+from tests.support.machine import free_port
+
+
+def test_a_mail_outlasts_a_mail_server_that_is_down_and_goes_once(organizer, settings):
+    organizer.user.email = "olga@example.org"
+    organizer.user.save()
+    notify([organizer.user], "occasion", "Subject", "Body")
+    working, settings.EMAIL_BACKEND = (
+        settings.EMAIL_BACKEND,
+        "django.core.mail.backends.smtp.EmailBackend",
+    )
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
+    deliver_all()
+    settings.EMAIL_BACKEND = working
+    deliver_all()
+    assert mail.outbox == []
+    for hours in (1, 100):
+        with time_machine.travel(timezone.now() + timedelta(hours=hours)):
+            deliver_all()
+    assert [message.subject for message in mail.outbox] == ["[Perilune] Subject"]

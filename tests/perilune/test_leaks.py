@@ -1,0 +1,118 @@
+"""Walks every route as everyone who is not the round's organizer, and looks for what is hidden."""
+
+import re
+
+import pytest
+from django.core import mail
+from django.urls import get_resolver
+
+from perilune.api import outputs
+from tests.support.bundles import World
+from tests.support.in_process import Person, entrant, judge_all
+
+QUERIES = ("", "?board=private", "?board=public&page=1", "?format=json")
+# Sizes chosen so that no other figure on any page spells a private one.
+WORLD = World(size=339)
+HIDDEN_FIELDS = ("shows_behavior", "near_miss", "truth", "labels", "digests", "undecided")
+
+
+def routes(patterns=None, prefix="/"):
+    for entry in get_resolver().url_patterns if patterns is None else patterns:
+        route = prefix + str(entry.pattern)
+        yield from routes(entry.url_patterns, route) if hasattr(entry, "url_patterns") else [route]
+
+
+def addresses(values):
+    """Every route, with each value for each parameter. A parameter without values is an error."""
+    for route in routes():
+        if route.startswith("/accounts/") and "(?P<" in route:
+            yield re.sub(r"\(\?P<\w+>[^)]*\)", "x", route).replace("^", "").replace("$", "")
+            continue
+        paths = [route]
+        for placeholder, name in re.findall(r"(<(?:\w+:)?(\w+)>)", route):
+            paths = [
+                path.replace(placeholder, str(value)) for path in paths for value in values[name]
+            ]
+        yield from paths
+
+
+def walk(person, values):
+    token = {"Authorization": person.headers["Authorization"]} if person.user else {}
+    for path in addresses(values):
+        requests = [("GET", path + query, {}) for query in QUERIES]
+        requests += [("GET", path, {"HX-Request": "true"})]
+        requests += [(method, path, {}) for method in ("OPTIONS", "POST", "PUT", "DELETE")]
+        for method, address, headers in requests:
+            response = person.browser.generic(method, address, headers=token | headers)
+            assert response.status_code < 500, f"{method} {address}"
+            yield f"{method} {address}", f"{response.headers}\n{response.content.decode()}"
+        if person.user and "logout" in path:
+            person.browser.force_login(person.user)
+
+
+def leaks(person, values, markers):
+    pattern = re.compile("|".join(markers))
+    seen = (
+        (request, pattern.search(_without_noise(text))) for request, text in walk(person, values)
+    )
+    return {request: found[0] for request, found in seen if found}
+
+
+def _without_noise(text):
+    """Drops random tokens, ids and fractions of a second, which can spell any number."""
+    return re.sub(
+        r'[0-9a-f-]{36}|name="(csrf\w+|form_id)" value="\w+"|:\d\d\.\d+|Content-Length\S* \S+',
+        "",
+        text,
+    )
+
+
+@pytest.fixture
+def scene(organizer):
+    world = organizer.publish(WORLD)
+    organizer.upload(World("draft", settings={"title": "HIDDEN-draft-title"}).zip())
+    ann, rival = entrant(world, "ann"), entrant(world, "rival")
+    own = ann.submit(world, world.answers(a="cue", c="cue"))
+    rivals = rival.submit(
+        world, world.answers(a="HIDDEN-rival", c="cue", d="cue"), message="HIDDEN-note"
+    )
+    judge_all()
+    outsiders = [Person(), ann, Person("otto", organizer=True)]
+    return outsiders, {"slug": [world.slug, "draft"], "submission_id": [own, rivals]}
+
+
+def private_figures():
+    """Possible points, then the baseline's, Ann's and the rival's points and scores."""
+    figures = [r"\b1,?017\b"]
+    for answers in (WORLD.answers(), WORLD.answers(c="cue"), WORLD.answers(c="cue", d="cue")):
+        result = WORLD.expected(answers, "private")
+        figures.append(rf"\b{result['points']}\b")
+        if result["score"] < 1:
+            figures.append(re.escape(f"{result['score']:.2%}"))
+    return figures
+
+
+def test_nothing_hidden_gets_out_at_any_stage(organizer, scene, caplog):
+    outsiders, values = scene
+    always = ["HIDDEN", *(f'"{name}":' for name in HIDDEN_FIELDS)]
+    until_final = always + private_figures()
+    for stage, markers in [
+        (None, until_final),
+        (organizer.end, until_final),
+        (organizer.finish, always),
+    ]:
+        if stage:
+            stage(WORLD)
+        for person in outsiders:
+            assert leaks(person, values, markers) == {}
+    assert "HIDDEN" not in caplog.text + "".join(message.body for message in mail.outbox)
+
+
+def test_the_walk_finds_a_leak_when_there_is_one(organizer, scene, monkeypatch):
+    [visitor, *_], values = scene
+    organizer.finish(WORLD)
+    assert "GET /rounds/round-1/leaderboard/" in leaks(visitor, values, private_figures())
+    monkeypatch.setattr(
+        outputs, "round_summary", lambda round: {"x": round.test_sets.get().copies.first().truth}
+    )
+    assert "GET /api/v1/rounds/" in leaks(visitor, values, ["HIDDEN"])
