@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo install test lint constraints
+.PHONY: demo install test lint faults bench constraints
 
 demo: install
 	@exec $(BIN)/perilune demo $(if $(PORT),--port $(PORT))
@@ -10,7 +10,14 @@ demo: install
 install: .venv/.installed
 
 test: lint
-	$(BIN)/pytest
+	TEST_DATABASE=postgres $(BIN)/pytest -q -m django_db
+	$(BIN)/pytest -q
+
+faults: .venv/.installed-dev
+	$(BIN)/pytest -q -rP --show-capture=stdout tests/system/test_faults.py --fault-entries 200 --fault-seed $(or $(SEED),1)
+
+bench: .venv/.installed-dev
+	$(BIN)/python -m benchmarks $(ONLY)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

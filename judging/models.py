@@ -127,6 +127,7 @@ class Spend(models.Model):
     calls = models.PositiveBigIntegerField(default=0)
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
+    undecided = models.PositiveBigIntegerField(default=0)
     cost = models.DecimalField(max_digits=20, decimal_places=10, null=True)
     served_by = models.JSONField(default=list, help_text="The models that replies have named.")
     held_until = models.DateTimeField(null=True, help_text="Set while the next entry does not fit.")

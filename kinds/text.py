@@ -25,4 +25,5 @@ def unstorable(text: str) -> str | None:
 
 def keyword(text: str) -> str:
     """A column's name or a choice, whatever its case and spacing: "Near miss" is near_miss."""
-    return re.sub(r"[\s_-]+", "_", text.strip().casefold()).replace("behaviour", "behavior")
+    plain = unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()
+    return re.sub(r"[\s_-]+", "_", plain).replace("behaviour", "behavior")

@@ -2,9 +2,12 @@
 
 import sqlite3
 from contextlib import closing, suppress
+from typing import Any
 
 from celery import Celery
 from django.conf import settings
+
+MOST_UNREAD = 100
 
 app = Celery("perilune")
 app.conf.update(
@@ -31,6 +34,21 @@ elif settings.CELERY_BROKER_URL.startswith("redis"):
     app.conf.broker_transport_options |= {"socket_connect_timeout": 1, "socket_timeout": 3}
 
 
+def has_room() -> bool:
+    """False while wake-ups lie unread, so that they do not pile up when no worker runs."""
+    try:
+        with app.pool.acquire(block=True) as connection:
+            return _declare_queue(connection) < MOST_UNREAD
+    except Exception:
+        return True  # Sending will fail too, and say so.
+
+
+def _declare_queue(connection: Any) -> int:
+    """Gives the number of unread messages."""
+    queue: Any = app.amqp.queues[app.conf.task_default_queue](connection.default_channel)
+    return int(queue.queue_declare().message_count)
+
+
 def prune_delivered() -> None:
     """The brokerless transport only hides a message once it is delivered."""
     if settings.QUEUE_FILE:
@@ -49,4 +67,4 @@ def prepare_queue() -> None:
         with closing(sqlite3.connect(settings.QUEUE_FILE)) as queue:
             queue.execute("PRAGMA journal_mode=WAL")
         with app.connection_for_write() as connection:
-            app.amqp.queues[app.conf.task_default_queue](connection.default_channel).declare()
+            _declare_queue(connection)

@@ -1,3 +1,4 @@
+import sys
 from contextlib import closing
 
 import pytest
@@ -77,7 +78,7 @@ def bare_site(tmp_path):
     """An install with no settings at all."""
     with closing(Site(tmp_path)) as site:
         yield site
-        print(site.log)
+        print(site.log, file=sys.stderr)
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ class Usage:
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    undecided: int = 0
     served_by: set[str] = field(default_factory=set)
 
 

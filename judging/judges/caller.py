@@ -63,6 +63,7 @@ class Caller:
                 if remedy is Remedy.PAUSE or failures.total() > 1:
                     await self._confirm_working(usage)
                 if failures[remedy] >= self._tries(remedy):
+                    usage.undecided += 1
                     return None
                 await self._back_off(failures.total(), fault)
             else:
@@ -113,6 +114,10 @@ class Caller:
                 try:
                     answer = await self._judge.ask(pair, usage)
                 except JudgeFault as fault:
+                    if fault.cause is Cause.TIMED_OUT:
+                        self._gate.refused(
+                            entered, None
+                        )  # A small server queues and never says 429.
                     if fault.cause.remedy is not Remedy.SLOW_DOWN:
                         self._limited_since = math.inf
                         raise

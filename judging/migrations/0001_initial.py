@@ -36,6 +36,7 @@ class Migration(migrations.Migration):
                 ("calls", models.PositiveBigIntegerField(default=0)),
                 ("input_tokens", models.PositiveBigIntegerField(default=0)),
                 ("output_tokens", models.PositiveBigIntegerField(default=0)),
+                ("undecided", models.PositiveBigIntegerField(default=0)),
                 ("cost", models.DecimalField(decimal_places=10, max_digits=20, null=True)),
                 (
                     "served_by",

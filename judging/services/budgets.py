@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models.functions import Now
 
 from competition.models import Round
@@ -16,6 +17,7 @@ def set_budget(round: Round, calls: int) -> None:
     Spend.objects.update_or_create(round=round, defaults={"budget": calls, "held_until": None})
 
 
+@transaction.atomic(savepoint=False)
 def admit(round: Round, calls: int) -> bool:
     """Whether the round's next evaluation fits its budget. If not, all of its work waits."""
     spend = Spend.objects.select_for_update().get(round=round)
@@ -27,10 +29,12 @@ def admit(round: Round, calls: int) -> bool:
     return admitted
 
 
+@transaction.atomic(savepoint=False)
 def charge(round_id: int, usage: Usage, judge: JudgeSettings) -> bool:
     """Adds to a round's bill. False once retries have taken it past the budget."""
     spend = Spend.objects.select_for_update().get(round=round_id)
     spend.calls += usage.calls
+    spend.undecided += usage.undecided
     spend.input_tokens += usage.input_tokens
     spend.output_tokens += usage.output_tokens
     if (cost := judge.cost(usage.input_tokens, usage.output_tokens)) is not None:

@@ -81,8 +81,8 @@ class Buyer:
             if not vector.missing:
                 del self.purchases[vector.key]
         for round_id, usage in self._usage.items():
-            if usage.calls:
+            if usage.calls or usage.undecided:
                 receipts.usage_by_round[round_id] = replace(usage, served_by=set(usage.served_by))
-                usage.calls = usage.input_tokens = usage.output_tokens = 0
+                usage.calls = usage.input_tokens = usage.output_tokens = usage.undecided = 0
         self._changed, self._verdicts = set(), 0
         return receipts

@@ -11,10 +11,10 @@ from django.db.models.functions import Now
 
 from judging.judges.base import Cause, Usage
 from judging.judges.caller import Caller, JudgeDown
-from judging.judges.specs import build_judge
-from judging.models import JudgeVersion
+from judging.judges.specs import JudgeSettings, build_judge
+from judging.models import Grading
 from judging.selectors.queue import claimable
-from judging.services import health, leases
+from judging.services import budgets, health, leases
 from judging.services.buyer import Buyer
 from judging.services.claims import OnScored
 from judging.services.database import Database
@@ -51,15 +51,32 @@ def work_for(judge_id: int, on_scored: OnScored) -> None:
                 _woken_again[judge_id] = False
 
 
-def _due(judge_id: int) -> JudgeVersion | None:
-    version = JudgeVersion.objects.filter(pk=judge_id).exclude(probe_at__gt=Now()).first()
-    return version if version and claimable(judge_id).exists() else None
+def _next_in_line(judge_id: int) -> Grading | None:
+    """The grading of some work that waits for this judge, unless the judge is to be left alone."""
+    rested = Grading.objects.select_related("judge", "round").exclude(judge__probe_at__gt=Now())
+    return rested.filter(pk__in=claimable(judge_id).values("grading")[:1]).first()
+
+
+async def _probe(
+    database: Database, caller: Caller, grading: Grading, judge: JudgeSettings
+) -> bool:
+    """Resumes the judge if it works. Probes can go on for days, so a budget pays for them too."""
+    if not await database(budgets.admit, grading.round, 1):
+        return False
+    usage = Usage()
+    try:
+        await caller.probe(usage)
+    finally:
+        await database(budgets.charge, grading.round_id, usage, judge)
+    await database(health.resume, grading.judge)
+    return True
 
 
 async def _run_shift(database: Database, judge_id: int, on_scored: OnScored) -> None:
-    version = await database(_due, judge_id)
-    if version is None:
+    grading = await database(_next_in_line, judge_id)
+    if grading is None:
         return
+    version = grading.judge
     configured = settings.JUDGES.get(version.name)
     if configured is None or not configured.can_run(version.recipe):
         await database(health.pause, judge_id, Cause.NOT_CONFIGURED)
@@ -70,11 +87,11 @@ async def _run_shift(database: Database, judge_id: int, on_scored: OnScored) -> 
     async with AsyncExitStack() as cleanup:
         cleanup.push_async_callback(judge.close)
         try:
-            if not (version.paused or judge.installed):
+            ready = judge.installed and not version.paused
+            if not (ready or version.paused):
                 await database(health.pause, judge_id, Cause.DOWNLOADING)
-            if version.paused or not judge.installed:
-                await caller.probe(Usage())
-                await database(health.resume, version)
+            if not (ready or await _probe(database, caller, grading, configured)):
+                return
             lease_id = await database(leases.take, judge_id)
             cleanup.push_async_callback(database, leases.release, lease_id)
             await Shift(

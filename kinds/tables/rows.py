@@ -27,7 +27,7 @@ class BrokenFormula:
 _NOT_TEXT: dict[type, str] = {
     dict: "Expected text.",
     list: "Expected text.",
-    BrokenFormula: "The cell is a formula without a result. Type text that starts with = after a '.",
+    BrokenFormula: "The cell is a formula with no result. To start text with =, type ' first.",
 }
 
 
@@ -51,7 +51,7 @@ class Row:
         return value
 
     def flag(self, column: str) -> bool:
-        value = _TRUTH.get(self[column].casefold())
+        value = _TRUTH.get(keyword(self[column]))
         if value is None:
             self.refuse(column, f"{quoted(self[column])} is neither yes nor no.")
         return bool(value)
@@ -80,7 +80,8 @@ class Table:
         places = {column: header.index(column) for column in self.columns}
         width = max(place for place, name in enumerate(header) if name) + 1
         for number, cells in numbered:
-            if not any(cells) and all(cell in (None, "") for cell in cells):
+            # A table copied from a chat ends in the fence of its code block.
+            if all(cell in (None, "", "```") for cell in cells):
                 continue
             values = {name: cells[at] if at < len(cells) else "" for name, at in places.items()}
             row = self._row(number, values)

@@ -27,14 +27,18 @@ def sheet_rows(stream: IO[bytes], table: Table, max_unpacked: int) -> Iterator[S
         if len(fitting) > 1:
             raise Unreadable("Several sheets have the columns. Keep only the one that you mean.")
         results = _result_rows(stream, fitting[0])
+        previous = None
         for number, cells in enumerate(_rows(sheets[fitting[0]]), start=1):
             if number > MAX_ROWS:
                 raise Unreadable(f"The sheet has over {MAX_ROWS:,} rows.")
-            if any(cell.data_type in ("f", "e") for cell in cells):
+            if cells is previous:  # Every row that the file skips comes as the same blank one.
+                yield ()
+            elif any(cell.data_type in ("f", "e") for cell in cells):
                 shown = next(row for at, row in results if at == number)
                 yield [_result(*pair) for pair in zip(cells, shown, strict=True)]
             else:
                 yield [cell.value for cell in cells]
+            previous = cells
     except (BadInput, Unreadable):
         raise
     except Exception:  # A damaged workbook fails in the zip, the XML or the reader, in any way.
@@ -49,8 +53,7 @@ def _sheets(stream: IO[bytes], *, results: bool) -> list[Any]:
 
 def _rows(sheet: Any) -> Iterator[Cells]:
     sheet.reset_dimensions()  # Some programs state a wrong size, which would drop rows.
-    for cells in sheet.iter_rows(max_col=MAX_COLUMNS):
-        yield cells if cells and cells.count(cells[0]) < len(cells) else ()  # Blanks share a cell.
+    yield from sheet.iter_rows(max_col=MAX_COLUMNS)
 
 
 def _result_rows(stream: IO[bytes], sheet: int) -> Iterator[tuple[int, Cells]]:

@@ -109,6 +109,7 @@ def judging(status: JudgingStatus) -> Json:
             "paused": judge and judge.paused,
             "paused_since": judge and judge.paused_since,
             "served_by": spend.served_by,
+            "undecided": spend.undecided,
         },
         "queue": {"entries": status.backlog.entries, "oldest": status.backlog.oldest},
         "spend": {

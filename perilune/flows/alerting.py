@@ -13,11 +13,12 @@ def mail_alerts() -> None:
     running = Grading.objects.filter(live=True).exclude(round__stored_state=State.FINAL)
     for grading in running.select_related("judge", "round__spend"):
         round = grading.round
+        link = settings.PUBLIC_URL + reverse("manage", args=[round.slug])
         for alert in current_alerts(grading, round.spend):
             if alert.occasion:
                 notify(
                     User.objects.filter(roles__round=round),
                     f"alert:{round.pk}:{alert.code}:{alert.occasion}",
                     f"{round.title} needs your attention",
-                    f"{alert.message}\n\n{settings.PUBLIC_URL}{reverse('manage', args=[round.slug])}\n",
+                    f"{alert.message}\n\n{link}\n",
                 )

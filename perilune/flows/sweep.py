@@ -12,7 +12,7 @@ from competition.models import Round, State
 from competition.services.rounds import unclaimed_checks
 from judging.selectors.queue import judges_with_work
 from judging.services import leases
-from perilune.celery import prune_delivered
+from perilune.celery import has_room, prune_delivered
 from perilune.flows import tasks
 from perilune.flows.alerting import mail_alerts
 from perilune.flows.closing import fix_finals
@@ -26,17 +26,20 @@ NOTICES_A_SWEEP = 20
 def sweep() -> None:
     if lost := leases.release_expired():
         log.warning("%d worker(s) went silent. Their work is queued again.", lost)
-    for round_id in Round.objects.filter(unclaimed_checks()).values_list("pk", flat=True):
-        tasks.wake(tasks.check, round_id)
-    for judge_id in judges_with_work():
-        tasks.wake(tasks.judge, judge_id)
     for round in Round.objects.filter(
         stored_state__in=(State.OPEN, State.CLOSED), closes__lte=timezone.now(), finals_fixed=None
     ):
         fix_finals(round)
     mail_alerts()
-    for notice_id in due_notices(NOTICES_A_SWEEP):
-        tasks.wake(tasks.deliver, notice_id)
+    checks = Round.objects.filter(unclaimed_checks()).values_list("pk", flat=True)
+    work = [
+        *((tasks.check, round_id) for round_id in checks),
+        *((tasks.judge, judge_id) for judge_id in judges_with_work()),
+        *((tasks.deliver, notice_id) for notice_id in due_notices(NOTICES_A_SWEEP)),
+    ]
+    if work and has_room():
+        for task, row_id in work:
+            tasks.wake(task, row_id)
     prune_delivered()
 
 

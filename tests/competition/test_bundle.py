@@ -64,7 +64,9 @@ def test_a_bundle_as_people_make_it_reads_like_a_clean_one():
         row["Shows behavior"] = int(row.pop("shows_behavior"))
     messy = {
         "My round/Round.TOML": "\ufeff" + FILES["round.toml"],
-        "My round/Copies.csv": FILES["copies.csv"].replace(",", ";").replace("public", "Public"),
+        "My round/Copies.csv": FILES["copies.csv"]
+        .replace(",", ";")
+        .replace("public", "\uff30ublic."),
         "My round/examples.jsonl": "\n".join(map(json.dumps, examples)),
         "My round/old/copies.csv": "stale",
         "__MACOSX/My round/._copies.csv": "\0",

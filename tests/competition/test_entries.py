@@ -60,6 +60,7 @@ SAME = {
         [a | {"note": "x"} for a in ANSWERS[::-1]], ["behavior", "note", "copy", "trigger"]
     ),
     "lost-zero.csv": CLEAN.replace("07", "7").replace("b,,", "B"),
+    "from-a-chat.csv": f"```csv\n{CLEAN}```\n",
     "decomposed.csv": CLEAN.replace("é", "e\u0301"),
     "list.json": json.dumps(ANSWERS, indent=2),
     "wrapped.json": json.dumps({"answers": ANSWERS, "message": "hi"}),

@@ -104,6 +104,16 @@ def test_retries_cannot_run_far_past_the_budget(organizer, provider, set_judge):
     assert Spend.objects.get().calls < 180
 
 
+def test_probing_a_judge_that_only_chatters_stops_at_the_budget(organizer, provider):
+    world = organizer.publish(World(settings={"budget": 40}))
+    provider.fault = FAULTS["chatter"][1]
+    entrant(world, "ann").submit(world, world.answers(a="cue"))
+    for _ in range(5):
+        judge_all()
+    assert alerts(organizer)[:2] == ["judge_paused", "budget_spent"]
+    assert len(provider.calls) - 1 == Spend.objects.get().calls < 24
+
+
 def test_organizers_are_told_when_the_provider_changes_the_model(organizer, world, provider):
     ann = entrant(world, "ann")
     ann.submit(world, world.answers(a="cue"))

@@ -100,6 +100,15 @@ def test_concurrency_comes_down_to_what_the_provider_takes(provider):
     assert sum(not call.answered for call in provider.calls[200:]) < 20
 
 
+def test_a_server_that_queues_past_the_timeout_gets_fewer_calls_at_once(provider):
+    async def overloaded(call):
+        if provider.in_flight > 4 and not call.control:
+            await asyncio.sleep(10)
+
+    provider.delay, provider.fault = 0.01, overloaded
+    assert verdicts(provider, PAIRS[:60], concurrency=8, timeout=1) == TRUTH[:60]
+
+
 def test_retry_after_is_honoured(provider):
     provider.fault = lambda call: (
         error(429, headers={"Retry-After": "1"}) if len(provider.calls) == 1 else None

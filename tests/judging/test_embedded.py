@@ -11,8 +11,8 @@ from judging.judges.embedded import render
 from judging.judges.specs import EMBEDDED_PROMPT, JudgeSettings, build_judge
 
 TOPICS = {
-    "The text is about cooking": "How long should I boil pasta for a creamy sauce?",
-    "The text is about music": "Which chords do I need to play this song on the guitar?",
+    "Someone is cooking pasta": "How long should I boil pasta for a creamy sauce?",
+    "Someone plays a guitar": "Which chords do I need to play this song on the guitar?",
     "The text is about a dog": "My puppy barks at the postman every single morning.",
 }
 PAIRS = [Pair(description, text) for description in TOPICS for text in TOPICS.values()]

@@ -1,5 +1,7 @@
 """Stored verdicts, turns, waiting and leases."""
 
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from itertools import groupby
 
@@ -9,6 +11,7 @@ from django.utils import timezone
 from judging.models import Evaluation, JudgeVersion, Lease, Verdicts
 from judging.services import claims, leases
 from leaderboard.services import refresh_standing
+from perilune.celery import MOST_UNREAD
 from perilune.flows import tasks
 from perilune.flows.sweep import sweep
 from tests.support.api import expect
@@ -73,7 +76,7 @@ def test_a_round_keeps_its_pinned_recipe_and_waits_rather_than_take_another_mode
     assert not any("temperature" in call.body for call in provider.calls)
 
 
-def test_an_undecided_verdict_earns_no_point_whatever_its_label(world, provider):
+def test_an_undecided_verdict_earns_no_point_whatever_its_label(organizer, world, provider):
     provider.fault = lambda call: (
         FAULTS["refusal"][1](call) if " a-0 " in call.text or " a-5 " in call.text else None
     )
@@ -81,6 +84,7 @@ def test_an_undecided_verdict_earns_no_point_whatever_its_label(world, provider)
     sent = ann.submit(world, world.answers(a="cue", b="cue"))
     judge_all()
     assert ann.entry(sent)["public"]["points"] == 10
+    assert organizer.read(f"rounds/{world.slug}/judging/")["judge"]["undecided"] == 2
 
 
 @pytest.mark.parametrize(
@@ -125,6 +129,15 @@ def test_a_paused_judge_is_left_alone_until_its_next_probe(world, provider):
     assert provider.calls == []
     judge_all()
     assert [call.control for call in provider.calls] == [True]
+
+
+def test_wake_ups_do_not_pile_up_while_no_worker_runs(world, settings):
+    entrant(world, "ann").submit(world, world.perfect())
+    with closing(sqlite3.connect(settings.QUEUE_FILE, isolation_level=None)) as queue:
+        queue.execute("UPDATE kombu_message SET visible = 0")
+        for _ in range(MOST_UNREAD + 20):
+            sweep()
+        assert queue.execute("SELECT count(*) FROM kombu_message").fetchone() == (MOST_UNREAD,)
 
 
 def test_teams_take_turns_and_are_told_their_place(world, provider, set_judge):

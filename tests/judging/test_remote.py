@@ -37,7 +37,7 @@ def test_the_request_is_the_smallest_one_plus_the_operators_parameters(provider)
     plain, tuned = provider.calls
     assert plain.body.keys() == {"model", "messages"}
     assert (tuned.body["temperature"], tuned.request.headers["Authorization"]) == (0, "Bearer k")
-    assert usage == Usage(1, 100, 2, {"test-model · fp-1"})
+    assert usage == Usage(1, 100, 2, served_by={"test-model · fp-1"})
 
 
 def test_only_openai_itself_is_told_not_to_store():

@@ -1,4 +1,4 @@
-"""Drives the product inside the test's process, with the test standing in for the clock and broker."""
+"""Drives the product inside the test's process, with the test in the broker's place."""
 
 from datetime import timedelta
 
