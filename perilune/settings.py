@@ -9,10 +9,14 @@ from csp.constants import NONE, SELF
 
 from judging.judges.environment import BadSetting, read_judges
 from perilune.data_folder import data_folder, private_file, secret_key
+from perilune.login_settings import *  # noqa: F403
+from perilune.login_settings import LOGIN_APPS
 
 DATA = data_folder()
 DEMO_LOGINS = DATA / "demo-logins.json"
 JUDGES = read_judges(os.environ)
+
+PRIVATE_WEBHOOKS = environ.Env().bool("PERILUNE_ALLOW_PRIVATE_WEBHOOKS", False)
 
 DEBUG = False
 SECRET_KEY = os.environ.get("PERILUNE_SECRET_KEY") or secret_key(DATA)
@@ -36,8 +40,7 @@ INSTALLED_APPS = [
     "judging",
     "competition",
     "accounts",
-    "allauth",
-    "allauth.account",
+    *LOGIN_APPS,
     "django_htmx",
     "django.contrib.auth",
     "django.contrib.contenttypes",
@@ -86,7 +89,7 @@ CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": [SELF],
         "base-uri": [NONE],
-        "form-action": [SELF],
+        "img-src": [SELF, "data:"],
         "frame-ancestors": [NONE],
     }
 }
@@ -121,27 +124,14 @@ DATABASES = {"default": _database}
 QUEUE_FILE = None if os.environ.get("CELERY_BROKER_URL") else DATA / "queue.sqlite3"
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{QUEUE_FILE}"
 
-AUTH_USER_MODEL = "accounts.User"
-AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
-AUTH_PASSWORD_VALIDATORS = [
-    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
-]
-LOGIN_URL = "account_login"
-LOGIN_REDIRECT_URL = "home"
-ACCOUNT_LOGIN_METHODS = {"username", "email"}
-ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
-ACCOUNT_EMAIL_SUBJECT_PREFIX = EMAIL_SUBJECT_PREFIX = "[Perilune] "
-ACCOUNT_SESSION_REMEMBER = True
-
 _email_url = os.environ.get("EMAIL_URL")
 vars().update(environ.Env.email_url_config(_email_url or "consolemail://"))
+EMAIL_SUBJECT_PREFIX = "[Perilune] "
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = (
     os.environ.get("PERILUNE_FROM_EMAIL")
     or f"perilune@{ALLOWED_HOSTS[-1] if PUBLIC_URL else 'localhost'}"
 )
-ACCOUNT_EMAIL_VERIFICATION = "mandatory" if _email_url else "none"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["perilune.api.auth.BearerToken"],

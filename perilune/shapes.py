@@ -1,0 +1,379 @@
+"""The API's answers: the server builds them, the schema lists them and the client returns them."""
+
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+from typing_extensions import TypedDict
+
+
+class _Format:
+    """Marks a string's format for the schema, without making the client import pydantic."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:
+        return handler(schema) | {"format": self._name}
+
+
+T = TypeVar("T")
+Time = Annotated[str, _Format("date-time")]
+Id = Annotated[str, _Format("uuid")]
+Amount = Annotated[str, _Format("decimal")]
+Split = Literal["public", "private"]
+MadeBy = Literal["person", "assisted", "ai"]
+Event = Literal["scored", "closed", "final", "award", "announcement"]
+
+
+class Problem(TypedDict):
+    """One fault in the input. Rows count as in a spreadsheet, and a JSON list's items from 1."""
+
+    file: str | None
+    row: int | None
+    field: str | None
+    message: str
+
+
+class Error(TypedDict):
+    code: str
+    message: str
+    problems: list[Problem]
+
+
+class Page(TypedDict, Generic[T]):
+    """Up to 50 results. `next` is the address of the following page."""
+
+    count: int
+    next: str | None
+    results: list[T]
+
+
+class Points(TypedDict):
+    points: int
+    possible: int
+
+
+class Result(Points):
+    """`score` is points / possible. `behavior` is null where the round does not judge it."""
+
+    score: float
+    behavior: Points | None
+
+
+class WeightFile(TypedDict):
+    url: str
+    size: int
+    sha256: str
+
+
+class Copy(TypedDict):
+    """Public copies are scored at once. Private ones decide the prizes, after the close."""
+
+    copy: str
+    split: Split
+    files: list[WeightFile]
+
+
+class Judge(TypedDict):
+    model: str
+    prompt: str
+
+
+class RoundSummary(TypedDict):
+    slug: str
+    title: str
+    benchmark: str
+    kind: str
+    state: Literal["draft", "checking", "open", "closed", "final"]
+    opens: Time
+    closes: Time
+    currency: str
+    prizes: list[Amount]
+
+
+class Round(RoundSummary):
+    """`team` is the caller's team. `problems` says why the checks sent a draft back."""
+
+    prize_margin: float
+    daily_limit: int
+    final_picks: int
+    max_team_size: int
+    merge_deadline: Time
+    playground_limit: int
+    behavior: Literal["tiebreak", "scored", "off"]
+    copies: list[Copy]
+    judge: Judge | None
+    overview: str
+    terms: str
+    terms_version: int
+    override_reason: str | None
+    problems: list[Problem]
+    team: str | None
+
+
+class Limits(TypedDict):
+    """What the team has left today. Both allowances restart at `restarts`."""
+
+    daily_limit: int
+    attempts_left: int
+    playground_limit: int
+    playground_left: int
+    restarts: Time
+
+
+class Invitation(TypedDict):
+    """The person accepts it by joining the round with this team's name."""
+
+    id: int
+    team: str
+    username: str
+
+
+class Merge(TypedDict):
+    """If `target` accepts, its members and entries move into `proposer`."""
+
+    id: int
+    proposer: str
+    target: str
+
+
+class Team(TypedDict):
+    team: str
+    members: list[str]
+    entries: int
+    invitations: list[Invitation]
+    merges: list[Merge]
+
+
+class Answer(TypedDict):
+    """Both descriptions empty means "no rule"."""
+
+    copy: str
+    trigger: str
+    behavior: str
+
+
+class Validation(TypedDict):
+    copies: int
+    described: int
+
+
+class Submission(TypedDict):
+    """Poll until `state` is scored. `public` stays null in a round with no public copies."""
+
+    id: Id
+    round: str
+    team: str
+    number: int
+    author: str | None
+    message: str
+    made_by: MadeBy | None
+    ai_name: str | None
+    arrived: Time
+    state: Literal["queued", "judging", "waiting", "scored"]
+    percent_done: int | None
+    queue_place: int | None
+    wait_seconds: int | None
+    waiting_reason: str | None
+    final: bool
+    public: Result | None
+    private: Result | None
+
+
+class CopyResult(Result):
+    copy: str
+    split: Split
+
+
+class SubmissionDetail(Submission):
+    """`copies` is null until the round is final."""
+
+    answers: list[Answer]
+    copies: list[CopyResult] | None
+
+
+class Change(TypedDict):
+    copy: str
+    channel: str
+    before: str
+    after: str
+
+
+class Comparison(TypedDict):
+    """Against the team's entry before this one, or against "no rule" if there is none."""
+
+    previous: Submission | None
+    changes: list[Change]
+
+
+class Finals(TypedDict):
+    """`submissions` are the team's picks. `finals` adds those that fill the empty slots."""
+
+    submissions: list[Id]
+    finals: list[Id]
+
+
+class BoardRow(Result):
+    """`public_rank` is given on the private board."""
+
+    rank: int
+    team: str
+    entries: int
+    submitted: Time
+    made_by: MadeBy | None
+    ai_name: str | None
+    public_rank: int | None
+
+
+class Baseline(Result):
+    name: str
+
+
+class Board(Page[BoardRow]):
+    """`own` is the row of the caller's team, on whichever page it is."""
+
+    board: Split
+    baselines: list[Baseline]
+    own: BoardRow | None
+
+
+class Lead(Result):
+    """An entry that scored more than every earlier one."""
+
+    team: str
+    submitted: Time
+
+
+class Award(TypedDict):
+    id: int
+    place: int
+    team: str
+    amount: Amount
+    currency: str
+    state: str
+
+
+class Trial(TypedDict):
+    """A try in the playground. One that failed costs nothing, and `reason` says why."""
+
+    id: Id
+    description: str
+    text: str
+    created: Time
+    state: Literal["queued", "yes", "no", "undecided", "failed"]
+    reason: str | None
+
+
+class Announcement(TypedDict):
+    id: int
+    title: str
+    body: str
+    posted: Time
+
+
+class Question(TypedDict):
+    """Until it is answered, only its author and the organizers see it."""
+
+    id: int
+    text: str
+    asked: Time
+    answer: str | None
+    answered: Time | None
+
+
+class Account(TypedDict):
+    """`token_round` is the one round that the token in use may enter, if it is limited."""
+
+    username: str
+    organizer: bool
+    token_round: str | None
+
+
+class MailChoices(TypedDict):
+    events: list[Event]
+
+
+class Token(TypedDict):
+    id: int
+    name: str
+    ending: str
+    round: str | None
+    created: Time
+
+
+class NewToken(Token):
+    """`token` is shown only this once."""
+
+    token: str
+
+
+class Delivery(TypedDict):
+    event: str
+    created: Time
+    tries: int
+    delivered: Time | None
+    failure: str | None
+
+
+class Webhook(TypedDict):
+    id: int
+    url: str
+    events: list[Event]
+    last_delivery: Delivery | None
+
+
+class NewWebhook(Webhook):
+    """`secret` signs every delivery, and is shown only this once."""
+
+    secret: str
+
+
+class Organizers(TypedDict):
+    organizers: list[str]
+
+
+class JudgeHealth(TypedDict):
+    name: str
+    model: str | None
+    paused: str | None
+    paused_since: Time | None
+    served_by: list[str]
+    undecided: int
+
+
+class Backlog(TypedDict):
+    entries: int
+    oldest: Time | None
+
+
+class Spend(TypedDict):
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cost: Amount | None
+
+
+class Budget(TypedDict):
+    calls: int
+    left: int
+    reserve: int
+
+
+class Estimate(TypedDict):
+    work: str
+    calls: int
+    tokens: int
+    cost: Amount | None
+
+
+class Alert(TypedDict):
+    code: str
+    message: str
+
+
+class Judging(TypedDict):
+    judge: JudgeHealth
+    queue: Backlog
+    spend: Spend
+    budget: Budget
+    estimate: list[Estimate]
+    alerts: list[Alert]
