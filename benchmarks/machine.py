@@ -1,0 +1,47 @@
+"""What Linux says about this machine and its processes."""
+
+import os
+import platform
+import re
+from contextlib import suppress
+from pathlib import Path
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def describe_machine() -> str:
+    named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+    return (
+        f"Measured on {cores()} cores ({named[1] if named else platform.machine()}) with "
+        f"{memory:.0f} GiB, Linux and Python {platform.python_version()}."
+    )
+
+
+def cpu_seconds(pid: int) -> float:
+    user, system = _stat(pid)[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def peak_mib(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def child_of(parent: int, argument: str) -> int:
+    for folder in Path("/proc").glob("[0-9]*"):
+        pid = int(folder.name)
+        with suppress(OSError):  # It ended meanwhile.
+            if (
+                int(_stat(pid)[1]) == parent
+                and f"\0{argument}\0" in (folder / "cmdline").read_text()
+            ):
+                return pid
+    raise LookupError(f"process {parent} has no {argument} process")
+
+
+def _stat(pid: int) -> list[str]:
+    """The fields after the command's name, which may itself hold spaces."""
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
