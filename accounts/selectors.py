@@ -1,8 +1,9 @@
 import hashlib
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
-from accounts.models import Notice, User
+from accounts.models import Event, Notice, Token, User, Webhook
 
 
 def token_digest(secret: str) -> str:
@@ -10,10 +11,22 @@ def token_digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def user_with_token(secret: str) -> User | None:
-    return User.objects.filter(tokens__digest=token_digest(secret), is_active=True).first()
+def token_with(secret: str) -> Token | None:
+    tokens = Token.objects.select_related("user")
+    return tokens.filter(digest=token_digest(secret), user__is_active=True).first()
 
 
-def due_notices(most: int) -> list[int]:
-    due = Notice.objects.filter(due__lte=timezone.now()).order_by("due")
-    return list(due.values_list("pk", flat=True)[:most])
+def user_named(name: str) -> User | None:
+    return User.objects.filter(username__iexact=name.strip(), is_active=True).first()
+
+
+def mailed_events(user: User) -> list[str]:
+    return [event for event in Event.values if event not in user.muted_events]
+
+
+def last_delivery(webhook: Webhook) -> Notice | None:
+    return webhook.notices.order_by("created").last()
+
+
+def due_notices() -> QuerySet[Notice]:
+    return Notice.objects.filter(due__lte=timezone.now()).order_by("due")

@@ -77,6 +77,8 @@ class RoundFile(BaseModel):
     daily_limit: int = Field(default=5, ge=1, le=1_000_000, strict=True)
     final_picks: int = Field(default=2, ge=1, le=100, strict=True)
     max_team_size: int = Field(default=5, ge=1, le=1000, strict=True)
+    merge_deadline: Instant | None = None
+    playground_limit: int = Field(default=0, ge=0, le=10_000, strict=True)
     currency: Annotated[str, AfterValidator(_currency)] = "USD"
     prizes: list[Amount] = Field(default=[], max_length=100)
     prize_margin: Decimal = Field(default=Decimal("0.05"), ge=0, le=1, decimal_places=6)
@@ -90,6 +92,13 @@ class RoundFile(BaseModel):
         if "opens" in info.data and closes <= info.data["opens"]:
             raise ValueError("A round must close after it opens")
         return closes
+
+    @field_validator("merge_deadline")
+    @classmethod
+    def _by_the_close(cls, deadline: datetime, info: ValidationInfo) -> datetime:
+        if "closes" in info.data and deadline > info.data["closes"]:
+            raise ValueError("Merges must end by the close")
+        return deadline
 
     @field_validator("judge")
     @classmethod

@@ -19,3 +19,8 @@ class Result:
 
     def shown(self) -> dict[str, Any]:
         return {"points": self.points, "possible": self.possible, "score": self.score} | self.detail
+
+
+def percentage(points: int, possible: int) -> str:
+    """How every view prints a score. Only a perfect one reads 100.00%."""
+    return f"{1 if points == possible else min(points / possible, 0.9999):.2%}"

@@ -3,6 +3,10 @@
 import re
 import unicodedata
 
+from kinds.problems import Problems
+
+# Persian needs the first, and many emoji the second.
+JOINERS = "\u200c\u200d"
 # PostgreSQL refuses NUL, and half a surrogate pair cannot be encoded at all.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -27,3 +31,30 @@ def keyword(text: str) -> str:
     """A column's name or a choice, whatever its case and spacing: "Near miss" is near_miss."""
     plain = unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()
     return re.sub(r"[\s_-]+", "_", plain).replace("behaviour", "behavior")
+
+
+def checked(
+    text: str,
+    field: str,
+    most: int,
+    problems: Problems,
+    *,
+    required: bool = False,
+    one_line: bool = False,
+) -> str:
+    """A form's or a request's text, tidied. What is wrong with it goes to `problems`."""
+    text, name = tidy(text), field.replace("_", " ").replace("ai ", "AI's ")
+    if fault := unstorable(text):
+        problems.add(fault, field=field)
+    elif len(text) > most:
+        problems.add(f"The {name} has {len(text):,} characters. The most is {most:,}.", field=field)
+    elif required and not text:
+        problems.add(f"The {name} is empty.", field=field)
+    elif one_line and not all(map(_printable, text)):
+        problems.add(f"The {name} must be one line of printable text.", field=field)
+    return text
+
+
+def _printable(mark: str) -> bool:
+    # Unassigned here may be an emoji that is newer than this Python.
+    return mark.isprintable() or mark in JOINERS or unicodedata.category(mark) in ("Zs", "Cn")

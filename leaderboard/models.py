@@ -10,6 +10,7 @@ class Standing(models.Model):
 
     grading = models.ForeignKey(Grading, models.PROTECT, related_name="standings", db_index=False)
     split = models.CharField(max_length=10, choices=Split)
+    among = models.CharField(max_length=10, help_text="Only entries made this way, or all of them.")
     team = models.ForeignKey(Team, models.PROTECT, related_name="standings")
     evaluation = models.ForeignKey(Evaluation, models.PROTECT, related_name="+")
     # Copied from the evaluation, so that one index holds the board in order.
@@ -21,11 +22,31 @@ class Standing(models.Model):
         ordering = ["-points", "-tiebreak", "arrived", "team_id"]
         indexes = [
             models.Index(
-                *("grading", "split", F("points").desc(), F("tiebreak").desc(), "arrived", "team"),
+                *(
+                    "grading",
+                    "split",
+                    "among",
+                    F("points").desc(),
+                    F("tiebreak").desc(),
+                    "arrived",
+                    "team",
+                ),
                 name="board_order",
             )
         ]
-        constraints = [models.UniqueConstraint("grading", "split", "team", name="one_row_a_team")]
+        constraints = [
+            models.UniqueConstraint("grading", "split", "among", "team", name="one_row_a_team")
+        ]
+
+
+class Lead(models.Model):
+    """An evaluation that no earlier entry had matched when it was scored."""
+
+    grading = models.ForeignKey(Grading, models.PROTECT, related_name="+")
+    split = models.CharField(max_length=10, choices=Split)
+    evaluation = models.ForeignKey(Evaluation, models.PROTECT, related_name="+")
+    points = models.BigIntegerField()
+    arrived = models.DateTimeField()
 
 
 class Award(models.Model):

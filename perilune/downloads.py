@@ -14,7 +14,7 @@ from leaderboard.selectors.boards import Board, Row
 
 _BOARD_COLUMNS = (
     *("rank", "team", "points", "possible", "score"),
-    *("behavior_points", "behavior_possible", "entries", "submitted"),
+    *("behavior_points", "behavior_possible", "entries", "submitted", "made_by", "ai_name"),
 )
 
 
@@ -33,6 +33,7 @@ def _board_cells(row: Row) -> Sequence[object]:
     return (
         *(row.rank, row.team, result.points, result.possible, result.score),
         *(behavior.get("points"), behavior.get("possible"), row.entries, row.submitted.isoformat()),
+        *(row.made_by, row.ai_name),
     )
 
 

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from competition.errors import NotAllowed, NotFound, Refused
+from competition.errors import NotAllowed, NotFound, OverLimit, Refused
 from kinds.problems import BadInput
 from perilune.refusals import describe
 
@@ -37,6 +37,15 @@ def error_response(request: HttpRequest, error: Refused | BadInput) -> HttpRespo
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     message = "The request is malformed, or names a host that this server does not answer for."
     return error_response(request, Refused("bad_request", message))
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return error_response(request, NotAllowed("forbidden", "You may not do that."))
+
+
+def too_many_tries(request: HttpRequest) -> HttpResponse:
+    message = "That has been tried too often. Wait a minute, and try again."
+    return error_response(request, OverLimit("too_many_tries", message, 60))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

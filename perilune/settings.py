@@ -1,6 +1,7 @@
 """Settings, from the environment. With none set, Perilune needs no outside service."""
 
 import os
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -22,6 +23,8 @@ DEBUG = False
 SECRET_KEY = os.environ.get("PERILUNE_SECRET_KEY") or secret_key(DATA)
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
 PUBLIC_URL = os.environ.get("PERILUNE_URL", "").rstrip("/")
+# For links in mail. `perilune serve` tells its processes which port it took.
+SITE_ADDRESS = PUBLIC_URL or f"http://127.0.0.1:{os.environ.get('PERILUNE_PORT', '8000')}"
 if PUBLIC_URL:
     _url = urlsplit(PUBLIC_URL)
     if _url.scheme not in ("http", "https") or not _url.hostname or _url.path:
@@ -42,6 +45,8 @@ INSTALLED_APPS = [
     "accounts",
     *LOGIN_APPS,
     "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -121,6 +126,15 @@ else:
     raise BadSetting("DATABASE_URL must start with postgresql:// or sqlite:///.")
 DATABASES = {"default": _database}
 
+# Login's rate limits and used two-factor codes live here, so every process must share it.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+
 QUEUE_FILE = None if os.environ.get("CELERY_BROKER_URL") else DATA / "queue.sqlite3"
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{QUEUE_FILE}"
 
@@ -144,6 +158,25 @@ REST_FRAMEWORK = {
         "rest_framework.parsers.FormParser",
     ],
     "EXCEPTION_HANDLER": "perilune.api.errors.handle",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_METADATA_CLASS": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Perilune",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "DESCRIPTION": (Path(__file__).parent / "api/introduction.md").read_text("utf-8"),
+    "TAGS": [
+        {"name": name}
+        for name in ("rounds", "teams", "entering", "results", "news", "account", "organizing")
+    ],
+    "POSTPROCESSING_HOOKS": ["perilune.api.schema.add_shapes"],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "COMPONENT_SPLIT_PATCH": False,
+    "SORT_OPERATIONS": False,
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "/static/perilune/mark.svg",
 }
 
 LOGGING = {

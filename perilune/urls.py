@@ -9,5 +9,7 @@ urlpatterns = [
 ]
 
 handler400 = errors.bad_request
+handler403 = errors.forbidden
 handler404 = errors.not_found
+handler429 = errors.too_many_tries  # allauth looks for this one.
 handler500 = errors.server_error

@@ -1,3 +1,5 @@
+import uuid
+
 import django.contrib.auth.models
 import django.contrib.auth.validators
 import django.db.models.deletion
@@ -87,6 +89,17 @@ class Migration(migrations.Migration):
                     models.BooleanField(default=False, help_text="May create rounds."),
                 ),
                 (
+                    "muted_events",
+                    models.JSONField(default=list, help_text="Events that are not mailed."),
+                ),
+                (
+                    "refusals_clear",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now,
+                        help_text="When the refused entries so far stop counting.",
+                    ),
+                ),
+                (
                     "groups",
                     models.ManyToManyField(
                         blank=True,
@@ -114,39 +127,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Notice",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("occasion", models.CharField(max_length=200)),
-                ("subject", models.TextField()),
-                ("body", models.TextField()),
-                (
-                    "due",
-                    models.DateTimeField(
-                        default=django.utils.timezone.now,
-                        help_text="The next try, if any.",
-                        null=True,
-                    ),
-                ),
-                ("tries", models.PositiveSmallIntegerField(default=0)),
-                ("delivered", models.DateTimeField(null=True)),
-                (
-                    "user",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="notices",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Token",
             fields=[
                 (
@@ -158,6 +138,12 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=50)),
                 ("digest", models.CharField(max_length=64, unique=True)),
                 ("ending", models.CharField(max_length=4)),
+                (
+                    "round_slug",
+                    models.CharField(
+                        default="", help_text="Enters only this round.", max_length=50
+                    ),
+                ),
                 ("created", models.DateTimeField(auto_now_add=True)),
                 (
                     "user",
@@ -169,8 +155,81 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "ordering": ["-created"],
+                "ordering": ["-pk"],
             },
+        ),
+        migrations.CreateModel(
+            name="Webhook",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("url", models.TextField()),
+                ("secret", models.CharField(max_length=100)),
+                ("events", models.JSONField()),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="webhooks",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Notice",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("occasion", models.CharField(max_length=200)),
+                ("subject", models.TextField()),
+                ("body", models.TextField()),
+                ("created", models.DateTimeField(db_index=True, default=django.utils.timezone.now)),
+                (
+                    "due",
+                    models.DateTimeField(
+                        default=django.utils.timezone.now,
+                        help_text="The next try, if any.",
+                        null=True,
+                    ),
+                ),
+                ("tries", models.PositiveSmallIntegerField(default=0)),
+                ("delivered", models.DateTimeField(null=True)),
+                ("failure", models.TextField(default="")),
+                (
+                    "sender",
+                    models.ForeignKey(
+                        help_text="Set if it names them.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="notices",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "webhook",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="notices",
+                        to="accounts.webhook",
+                    ),
+                ),
+            ],
         ),
         migrations.AddConstraint(
             model_name="user",
@@ -187,7 +246,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="notice",
             constraint=models.UniqueConstraint(
-                models.F("user"), models.F("occasion"), name="one_notice_an_occasion"
+                models.F("user"),
+                models.F("occasion"),
+                condition=models.Q(("webhook", None)),
+                name="one_mail_an_occasion",
             ),
         ),
     ]

@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Collection
 
 from allauth.account.adapter import get_adapter
 from allauth.account.models import EmailAddress
@@ -6,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
 
-from accounts.models import Token, User
+from accounts.models import Event, User
 from accounts.selectors import token_digest
 
 
@@ -31,12 +32,14 @@ def new_password() -> str:
     return secrets.token_urlsafe(12)
 
 
-def create_token(user: User, name: str) -> str:
+def create_token(user: User, name: str, round_slug: str = "") -> str:
     secret = f"prl_{secrets.token_urlsafe(32)}"
-    Token.objects.create(user=user, name=name, digest=token_digest(secret), ending=secret[-4:])
+    user.tokens.create(
+        name=name, digest=token_digest(secret), ending=secret[-4:], round_slug=round_slug
+    )
     return secret
 
 
-def revoke_token(user: User, token_id: int) -> bool:
-    deleted, _ = user.tokens.filter(pk=token_id).delete()
-    return bool(deleted)
+def choose_mail(user: User, events: Collection[str]) -> None:
+    user.muted_events = [event for event in Event.values if event not in events]
+    user.save(update_fields=["muted_events"])

@@ -62,6 +62,8 @@ class Migration(migrations.Migration):
                 ("daily_limit", models.PositiveIntegerField()),
                 ("final_picks", models.PositiveIntegerField()),
                 ("max_team_size", models.PositiveIntegerField()),
+                ("merge_deadline", models.DateTimeField(null=True)),
+                ("playground_limit", models.PositiveIntegerField()),
                 ("currency", models.CharField(max_length=3)),
                 (
                     "prizes",
@@ -99,7 +101,7 @@ class Migration(migrations.Migration):
                 (
                     "user",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
+                        on_delete=django.db.models.deletion.CASCADE,
                         related_name="roles",
                         to=settings.AUTH_USER_MODEL,
                     ),
@@ -115,6 +117,41 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Question",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.TextField()),
+                ("asked", models.DateTimeField(default=django.utils.timezone.now)),
+                ("answer", models.TextField(default="")),
+                ("answered", models.DateTimeField(null=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="questions",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="questions",
+                        to="competition.round",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="AuditEvent",
             fields=[
                 (
@@ -123,14 +160,18 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                (
+                    "automatic",
+                    models.BooleanField(help_text="If not, a missing actor is a deleted account."),
+                ),
                 ("action", models.CharField(max_length=200)),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "actor",
                     models.ForeignKey(
                         null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="actions",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
@@ -139,6 +180,31 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="events",
+                        to="competition.round",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Announcement",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("title", models.TextField()),
+                ("body", models.TextField()),
+                ("posted", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="announcements",
                         to="competition.round",
                     ),
                 ),
@@ -179,6 +245,19 @@ class Migration(migrations.Migration):
                 ("number", models.PositiveIntegerField()),
                 ("answers", models.JSONField()),
                 ("message", models.TextField()),
+                (
+                    "made_by",
+                    models.CharField(
+                        choices=[
+                            ("person", "A person"),
+                            ("assisted", "A person with an AI's help"),
+                            ("ai", "An AI alone"),
+                        ],
+                        default="",
+                        max_length=10,
+                    ),
+                ),
+                ("ai_name", models.TextField(default="")),
                 ("arrived", models.DateTimeField()),
                 ("idempotency_key", models.CharField(default="", max_length=255)),
                 (
@@ -192,8 +271,9 @@ class Migration(migrations.Migration):
                 (
                     "author",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="submissions",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
@@ -209,6 +289,66 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["-arrived", "-number"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Merge",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "proposer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="proposed_merges",
+                        to="competition.team",
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="received_merges",
+                        to="competition.team",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="invitations",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="invitations",
+                        to="competition.team",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
@@ -245,7 +385,7 @@ class Migration(migrations.Migration):
                 (
                     "user",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
+                        on_delete=django.db.models.deletion.CASCADE,
                         related_name="memberships",
                         to=settings.AUTH_USER_MODEL,
                     ),
@@ -446,6 +586,25 @@ class Migration(migrations.Migration):
                 models.F("idempotency_key"),
                 condition=models.Q(("idempotency_key", ""), _negated=True),
                 name="one_use_a_key",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="merge",
+            constraint=models.UniqueConstraint(
+                models.F("proposer"), models.F("target"), name="proposed_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="merge",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("proposer", models.F("target")), _negated=True),
+                name="merges_two_teams",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="invitation",
+            constraint=models.UniqueConstraint(
+                models.F("team"), models.F("user"), name="invited_once"
             ),
         ),
         migrations.AddConstraint(

@@ -1,14 +1,20 @@
+from competition.models.news import Announcement, Question
 from competition.models.rounds import AuditEvent, Benchmark, Role, Round, State, Terms
-from competition.models.teams import Final, Membership, Submission, Team
+from competition.models.teams import Final, Invitation, MadeBy, Membership, Merge, Submission, Team
 from competition.models.test_sets import Copy, Example, Split, TestSet
 
 __all__ = [
+    "Announcement",
     "AuditEvent",
     "Benchmark",
     "Copy",
     "Example",
     "Final",
+    "Invitation",
+    "MadeBy",
     "Membership",
+    "Merge",
+    "Question",
     "Role",
     "Round",
     "Split",

@@ -1,3 +1,4 @@
+from datetime import datetime
 from decimal import Decimal
 
 from django.db import models
@@ -36,6 +37,8 @@ class Round(models.Model):
     daily_limit = models.PositiveIntegerField()
     final_picks = models.PositiveIntegerField()
     max_team_size = models.PositiveIntegerField()
+    merge_deadline = models.DateTimeField(null=True)
+    playground_limit = models.PositiveIntegerField()
     currency = models.CharField(max_length=3)
     prizes = models.JSONField(help_text="Amounts as decimal strings, first place first.")
     prize_margin = models.DecimalField(max_digits=7, decimal_places=6)
@@ -80,6 +83,10 @@ class Round(models.Model):
         return self.stored_state == State.OPEN and timezone.now() < self.opens
 
     @property
+    def merges_end(self) -> datetime:
+        return min(self.merge_deadline or self.closes, self.closes)
+
+    @property
     def amounts(self) -> list[Decimal]:
         return [Decimal(amount) for amount in self.prizes]
 
@@ -107,7 +114,7 @@ class Role(models.Model):
     """This person runs the round, and so has had access to its hidden data."""
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="roles")
-    user = models.ForeignKey(User, models.PROTECT, related_name="roles")
+    user = models.ForeignKey(User, models.CASCADE, related_name="roles")
 
     class Meta:
         constraints = [models.UniqueConstraint("round", "user", name="one_role_a_person")]
@@ -115,7 +122,8 @@ class Role(models.Model):
 
 class AuditEvent(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="events")
-    actor = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    actor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="actions")
+    automatic = models.BooleanField(help_text="If not, a missing actor is a deleted account.")
     action = models.CharField(max_length=200)
     at = models.DateTimeField(default=timezone.now)
 

@@ -20,7 +20,7 @@ class Team(models.Model):
 class Membership(models.Model):
     round = models.ForeignKey(Round, models.PROTECT, related_name="+")
     team = models.ForeignKey(Team, models.PROTECT, related_name="memberships")
-    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     terms = models.ForeignKey(Terms, models.PROTECT, related_name="+")
     accepted = models.DateTimeField()
 
@@ -34,14 +34,22 @@ class Final(models.TextChoices):
     FILLED = "filled"
 
 
+class MadeBy(models.TextChoices):
+    PERSON = "person", "A person"
+    ASSISTED = "assisted", "A person with an AI's help"
+    AI = "ai", "An AI alone"
+
+
 class Submission(models.Model):
     # Random, so that an id says nothing about how many entries other teams have made.
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     team = models.ForeignKey(Team, models.PROTECT, related_name="submissions", db_index=False)
     number = models.PositiveIntegerField()
-    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="submissions")
     answers = models.JSONField()
     message = models.TextField()
+    made_by = models.CharField(max_length=10, choices=MadeBy, default="")
+    ai_name = models.TextField(default="")
     arrived = models.DateTimeField()
     idempotency_key = models.CharField(max_length=255, default="")
     final = models.CharField(max_length=10, choices=Final, default=Final.NO)
@@ -53,5 +61,30 @@ class Submission(models.Model):
             models.UniqueConstraint("team", "number", name="one_submission_a_number"),
             models.UniqueConstraint(
                 "team", "idempotency_key", condition=~Q(idempotency_key=""), name="one_use_a_key"
+            ),
+        ]
+
+
+class Invitation(models.Model):
+    team = models.ForeignKey(Team, models.CASCADE, related_name="invitations")
+    user = models.ForeignKey(User, models.CASCADE, related_name="invitations")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint("team", "user", name="invited_once")]
+
+
+class Merge(models.Model):
+    """A proposal. Accepted, it moves the target's members and entries into the proposer."""
+
+    proposer = models.ForeignKey(Team, models.CASCADE, related_name="proposed_merges")
+    target = models.ForeignKey(Team, models.CASCADE, related_name="received_merges")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint("proposer", "target", name="proposed_once"),
+            models.CheckConstraint(
+                condition=~Q(proposer=models.F("target")), name="merges_two_teams"
             ),
         ]

@@ -1,13 +1,18 @@
+import unicodedata
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from competition.errors import NotAllowed, NotFound
-from competition.models import Copy, Round, Split, Submission, Team
+from competition.models import Copy, Invitation, Merge, Round, Split, Submission, Team
 from competition.selectors.rounds import Viewer, live_copies, runs
+from competition.times import utc_day
+from kinds.text import JOINERS
+
+_INVISIBLE = JOINERS + "\u115f\u1160\u2800\u3164\uffa0\u034f\ufe0e\ufe0f"
 
 
 @dataclass(frozen=True)
@@ -30,8 +35,7 @@ def required_team(viewer: Viewer, round: Round) -> Team:
 
 
 def allowance(team: Team, at: datetime) -> Allowance:
-    start = datetime.combine(at.astimezone(UTC).date(), time.min, UTC)
-    restarts = start + timedelta(days=1)
+    start, restarts = utc_day(at)
     used = team.submissions.filter(arrived__gte=start, arrived__lt=restarts).count()
     limit = team.round.daily_limit
     return Allowance(limit, max(limit - used, 0), restarts)
@@ -56,3 +60,33 @@ def knows_hidden_data(user: User, round: Round) -> bool:
 
 def listed_submissions(team: Team) -> QuerySet[Submission]:
     return team.submissions.select_related("author").defer("answers")
+
+
+def folded(name: str) -> str:
+    """Equal for team names that a reader would take for the same."""
+    visible = "".join(mark for mark in name if mark not in _INVISIBLE)
+    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
+
+
+def team_named(round: Round, name: str) -> Team | None:
+    return round.teams.filter(folded_name=folded(name)).first()
+
+
+def members(team: Team) -> QuerySet[User]:
+    return User.objects.filter(memberships__team=team).order_by("username")
+
+
+def invitations_to(user: User, round: Round) -> QuerySet[Invitation]:
+    return user.invitations.filter(team__round=round).select_related("team", "user")
+
+
+def merges_of(team: Team) -> QuerySet[Merge]:
+    both_ways = Merge.objects.filter(Q(proposer=team) | Q(target=team))
+    return both_ways.select_related("proposer", "target")
+
+
+def previous_submission(submission: Submission) -> Submission | None:
+    earlier = Q(arrived__lt=submission.arrived) | Q(
+        arrived=submission.arrived, number__lt=submission.number
+    )
+    return submission.team.submissions.filter(earlier).first()

@@ -6,14 +6,16 @@ from uuid import UUID
 
 from django.db import transaction
 
-from competition.models import Final, Submission, Team
-from competition.services.submissions import lock_team, require_open
+from accounts.models import User
+from competition.models import Final, Round, Submission, Team
+from competition.services.submissions import require_open
+from competition.services.teams import lock_team
 from kinds.problems import Problems
 
 
 @transaction.atomic
-def pick_finals(team: Team, submission_ids: Sequence[UUID], at: datetime) -> None:
-    team = lock_team(team)
+def pick_finals(round: Round, member: User, submission_ids: Sequence[UUID], at: datetime) -> Team:
+    team = lock_team(round, member)
     require_open(team.round, at)
     problems = Problems()
     if len(submission_ids) > (most := team.round.final_picks):
@@ -27,6 +29,7 @@ def pick_finals(team: Team, submission_ids: Sequence[UUID], at: datetime) -> Non
     problems.raise_any()
     team.submissions.filter(final=Final.PICKED).update(final=Final.NO)
     picked.update(final=Final.PICKED)
+    return team
 
 
 def fill_finals(submission_ids: Collection[UUID]) -> None:

@@ -8,10 +8,12 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import User
+from accounts.selectors import user_named
 from competition.errors import Conflict
 from competition.models import AuditEvent, Round, State
+from competition.selectors.rounds import live_copies
 from competition.times import written
-from kinds.problems import Problem
+from kinds.problems import BadInput, Problem
 
 CHECK_LEASE = timedelta(seconds=45)
 MAX_REASON = 1000
@@ -31,7 +33,7 @@ def hold_round(round: Round) -> Round:
 
 
 def record(round: Round, actor: User | None, action: str) -> None:
-    AuditEvent.objects.create(round=round, actor=actor, action=action)
+    AuditEvent.objects.create(round=round, actor=actor, automatic=actor is None, action=action)
 
 
 def start_check(round: Round, actor: User, override_reason: str) -> None:
@@ -68,14 +70,29 @@ def pass_check(round: Round) -> None:
     record(round, None, "Published the round after its checks")
 
 
-def close(round: Round, actor: User | None) -> None:
+def close(round: Round, actor: User | None) -> bool:
+    """False if it was closed already."""
     if not round.published or round.upcoming:
         raise Conflict("not_open", "The round has not opened, so it cannot close.")
-    if round.stored_state == State.OPEN:
-        round.stored_state = State.CLOSED
-        round.closes = min(round.closes, timezone.now())
-        round.save()
-        record(round, actor, "Closed the round")
+    if round.stored_state != State.OPEN:
+        return False
+    round.stored_state = State.CLOSED
+    round.closes = min(round.closes, timezone.now())
+    round.save()
+    record(round, actor, "Closed the round")
+    return True
+
+
+def add_organizer(round: Round, actor: User, username: str) -> None:
+    user = user_named(username)
+    if user is None or not user.is_organizer:
+        raise BadInput(Problem(field="username", message="Name an account that may run rounds."))
+    same_copies = live_copies(round).values("fingerprint")
+    entered = user.memberships.exclude(round__stored_state=State.FINAL)
+    if entered.filter(round__test_sets__copies__fingerprint__in=same_copies).exists():
+        raise Conflict("entrant", f"{user.username} has entered a round with these copies.")
+    if round.roles.get_or_create(user=user)[1]:
+        record(round, actor, f"Added organizer {user.pk}")
 
 
 def mark_finals_fixed(round: Round) -> None:

@@ -6,35 +6,29 @@ from datetime import datetime
 from django.db import transaction
 
 from accounts.models import User
-from competition.entries import Entry
+from competition.entries import Entry, Note
 from competition.errors import Conflict, OverLimit
-from competition.models import Round, Submission, Team
+from competition.models import Round, Submission
 from competition.selectors.teams import allowance
-from competition.services.rounds import hold_round
+from competition.services.teams import lock_team
 from competition.times import written
-
-
-def lock_team(team: Team) -> Team:
-    """The team and its round as they are now. Teammates' requests wait for each other here."""
-    round = hold_round(team.round)
-    return round.teams.select_for_update(no_key=True).get(pk=team.pk)
 
 
 @transaction.atomic(savepoint=False)
 def accept_submission(
     *,
-    team: Team,
+    round: Round,
     author: User,
     entry: Entry,
     arrived: datetime,
     idempotency_key: str,
 ) -> tuple[Submission, bool]:
     """The submission, and whether it is new rather than a replay."""
-    team = lock_team(team)
+    team = lock_team(round, author)
     if idempotency_key and (
         first := team.submissions.filter(idempotency_key=idempotency_key).first()
     ):
-        if Entry(first.answers, first.message) != entry:
+        if Entry(first.answers, Note(first.message, first.made_by, first.ai_name)) != entry:
             raise Conflict(
                 "key_reused", "That idempotency key was used for a different submission."
             )
@@ -54,9 +48,9 @@ def accept_submission(
         number=team.entries,
         author=author,
         answers=entry.answers,
-        message=entry.message,
         arrived=arrived,
         idempotency_key=idempotency_key,
+        **vars(entry.note),
     ), True
 
 

@@ -1,72 +1,136 @@
-import unicodedata
+"""Making, joining, renaming and leaving a team."""
+
+import secrets
 
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from accounts.models import User
 from competition.errors import Conflict, NotAllowed
-from competition.models import Membership, Round, State, Team
+from competition.models import Invitation, Membership, Round, State, Team
 from competition.selectors.rounds import current_terms
-from competition.selectors.teams import knows_hidden_data, team_of
-from competition.services.rounds import hold_round
+from competition.selectors.teams import (
+    folded,
+    knows_hidden_data,
+    required_team,
+    team_named,
+    team_of,
+)
+from competition.services.rounds import hold_round, lock_round, record
+from competition.times import written
 from kinds.problems import Problems, quoted
-from kinds.text import tidy
+from kinds.text import checked
 
 MAX_TEAM_NAME = 50
-# Persian needs the first, and many emoji the second.
-_JOINERS = "\u200c\u200d"
-_BLANKS = "\u115f\u1160\u2800\u3164\uffa0\u034f\ufe0e\ufe0f"
+
+
+def lock_team(round: Round, member: User) -> Team:
+    """The person's team and its round as they are now. Teammates wait for each other here."""
+    # Leaving and merging lock the whole round, so the membership cannot change under this.
+    round = hold_round(round)
+    team = round.teams.select_for_update(no_key=True, of=["self"]).filter(memberships__user=member)
+    return team.first() or required_team(member, round)
 
 
 @transaction.atomic
 def join_round(
     *, round: Round, user: User, name: str, accept_terms: bool, terms_version: int | None = None
 ) -> tuple[Team, bool]:
-    """The person's team, and whether it is new."""
+    """Makes a team, or joins the one of that name if it invited them. True unless a repeat."""
     round = hold_round(round)
     User.objects.select_for_update(no_key=True).get(pk=user.pk)  # A double click joins once.
-    name = tidy(name)
-    _check_request(name, accept_terms)
+    problems = Problems()
+    name = _checked_name(name, problems)
+    if not accept_terms:
+        problems.add("You must accept the terms to join.", field="accept_terms")
+    problems.raise_any()
     if team := team_of(user, round):
-        if team.name == name:
+        if team.folded_name == folded(name):
             return team, False
         raise Conflict("already_joined", f"You are already in the team {quoted(team.name)}.")
-    if round.state != State.OPEN:
-        raise Conflict("not_open", "This round is not taking new teams.")
+    _require_open(round)
     if knows_hidden_data(user, round):
-        raise NotAllowed(
-            "insider", "You have had access to this round's hidden data, so you cannot enter."
-        )
+        message = "You have had access to this round's hidden data, so you cannot enter."
+        raise NotAllowed("insider", message)
     terms = current_terms(round)
     if terms_version not in (None, terms.version):
         message = f"The current terms are version {terms.version}. Read and accept those."
         raise Conflict("terms_changed", message)
-    try:
-        team = Team.objects.create(round=round, name=name, folded_name=_folded(name))
-    except IntegrityError:
-        raise Conflict("name_taken", f"Another team is called {quoted(name)}.") from None
+    team = team_named(round, name)
+    if team and team.invitations.filter(user=user).exists():
+        team = round.teams.select_for_update(no_key=True).get(pk=team.pk)
+        require_teams_may_grow(round, team.memberships.count() + 1)
+    else:
+        team = _save_as(Team(round=round), name)
     Membership.objects.create(
         round=round, team=team, user=user, terms=terms, accepted=timezone.now()
     )
+    Invitation.objects.filter(team__round=round, user=user).delete()
     return team, True
 
 
-def _check_request(name: str, accept_terms: bool) -> None:
+@transaction.atomic
+def rename_team(round: Round, member: User, name: str) -> Team:
+    team = lock_team(round, member)
+    _require_open(team.round)
     problems = Problems()
-    if len(name) > MAX_TEAM_NAME or not _folded(name):
-        problems.add(f"A team's name has 1 to {MAX_TEAM_NAME} characters.", field="team")
-    elif not all(_printable(mark) for mark in name):
-        problems.add("A team's name is one line of printable text.", field="team")
-    if not accept_terms:
-        problems.add("You must accept the terms to join.", field="accept_terms")
+    name = _checked_name(name, problems)
     problems.raise_any()
+    record(round, member, f"Renamed team {team.pk}")
+    return _save_as(team, name)
 
 
-def _printable(mark: str) -> bool:
-    # Unassigned here may be an emoji that is newer than this Python.
-    return mark.isprintable() or mark in _JOINERS or unicodedata.category(mark) in ("Zs", "Cn")
+@transaction.atomic
+def leave_team(round: Round, member: User) -> None:
+    team = lock_team(lock_round(round), member)
+    if team.entries:
+        raise Conflict("has_entries", "Your team has submitted, so you can move only by a merge.")
+    record(round, member, f"Left team {team.pk}")
+    team.memberships.filter(user=member).delete()
+    if not team.memberships.exists():
+        team.delete()
 
 
-def _folded(name: str) -> str:
-    visible = "".join(mark for mark in name if mark not in _JOINERS + _BLANKS)
-    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
+def forget_member(team: Team, member: User) -> None:
+    """Removes what could identify a person whose account is being deleted. The round is locked."""
+    team.submissions.filter(author=member).update(message="", idempotency_key="")
+    alone = not team.memberships.exclude(user=member).exists()
+    if alone and not team.entries:
+        team.memberships.all().delete()
+        team.delete()
+        return
+    if alone:
+        for offers in (team.invitations, team.proposed_merges, team.received_merges):
+            offers.all().delete()
+    if alone or folded(member.username) in team.folded_name:
+        _save_as(team, f"Team {secrets.token_hex(4)}")
+
+
+def require_teams_may_grow(round: Round, size: int) -> None:
+    _require_open(round)
+    if timezone.now() >= round.merges_end:
+        raise Conflict("teams_fixed", f"Teams have been fixed since {written(round.merges_end)}.")
+    if size > round.max_team_size:
+        message = f"That would make {size} people, and a team has {round.max_team_size} at most."
+        raise Conflict("team_full", message)
+
+
+def _require_open(round: Round) -> None:
+    if round.state != State.OPEN:
+        raise Conflict("not_open", "This round is not open, so its teams cannot change.")
+
+
+def _save_as(team: Team, name: str) -> Team:
+    team.name, team.folded_name = name, folded(name)
+    try:
+        team.save(update_fields=["name", "folded_name"] if team.pk else None)
+    except IntegrityError:
+        raise Conflict("name_taken", f"Another team is called {quoted(name)}.") from None
+    return team
+
+
+def _checked_name(name: str, problems: Problems) -> str:
+    name = checked(name, "team", MAX_TEAM_NAME, problems, one_line=True)
+    if not folded(name):
+        problems.add("Give the team a name.", field="team")
+    return name

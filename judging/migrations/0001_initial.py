@@ -1,4 +1,8 @@
+import uuid
+
 import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
 from django.db import migrations, models
 
 import competition.fields
@@ -9,6 +13,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("competition", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -207,6 +212,50 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Trial",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("description", models.TextField()),
+                ("text", models.TextField()),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                ("claimed", models.DateTimeField(null=True)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("yes", "Yes"),
+                            ("no", "No"),
+                            ("undecided", "Undecided"),
+                            ("failed", "Failed"),
+                        ],
+                        default="queued",
+                        max_length=10,
+                    ),
+                ),
+                ("reason", models.TextField(default="")),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="trials",
+                        to="competition.round",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="trials",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-created"],
+            },
+        ),
+        migrations.CreateModel(
             name="Verdicts",
             fields=[
                 ("key", models.UUIDField(primary_key=True, serialize=False)),
@@ -269,6 +318,12 @@ class Migration(migrations.Migration):
                     _connector="OR",
                 ),
                 name="a_score_is_whole",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="trial",
+            index=models.Index(
+                models.F("created"), condition=models.Q(("state", "queued")), name="queued_trials"
             ),
         ),
         migrations.AddIndex(

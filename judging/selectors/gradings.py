@@ -31,11 +31,14 @@ class Plan:
     needs: list[Need]
     behavior_mode: str
 
-    def result(self, marks: Mapping[UUID, Marks]) -> Result:
+    def result(self, marks: Mapping[UUID, Marks], only: Copy | None = None) -> Result:
         by_copy: dict[int, dict[str, Marks]] = {copy.pk: {} for copy in self.copies}
         for need in self.needs:
             by_copy[need.copy.pk][need.channel] = marks[need.key]
-        judged = [JudgedCopy(copy.size, copy.labels, by_copy[copy.pk]) for copy in self.copies]
+        judged = [
+            JudgedCopy(copy.size, copy.labels, by_copy[copy.pk])
+            for copy in ([only] if only else self.copies)
+        ]
         return score(judged, self.behavior_mode)
 
 

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from uuid import UUID
 
 from django.db.models import Max
-from django.utils import timezone
 
 from competition.models import Round, Split, Submission
 from judging.judges.specs import Recipe
@@ -40,9 +39,7 @@ def queue_entry(grading: Grading, submission: Submission) -> Evaluation | None:
         last_turn = earlier.aggregate(turn=Max("turn"))["turn"]
         evaluation.turn = max(evaluation.turn, -1 if last_turn is None else last_turn + 1)
     else:
-        for name, value in asdict(work.result({})).items():
-            setattr(evaluation, name, value)
-        evaluation.scored = timezone.now()
+        evaluation.set_result(work.result({}))
     evaluation.save()
     return evaluation
 

@@ -12,6 +12,41 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Lead",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "split",
+                    models.CharField(
+                        choices=[("public", "Public"), ("private", "Private")], max_length=10
+                    ),
+                ),
+                ("points", models.BigIntegerField()),
+                ("arrived", models.DateTimeField()),
+                (
+                    "evaluation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="judging.evaluation",
+                    ),
+                ),
+                (
+                    "grading",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="judging.grading",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Award",
             fields=[
                 (
@@ -80,6 +115,12 @@ class Migration(migrations.Migration):
                         choices=[("public", "Public"), ("private", "Private")], max_length=10
                     ),
                 ),
+                (
+                    "among",
+                    models.CharField(
+                        help_text="Only entries made this way, or all of them.", max_length=10
+                    ),
+                ),
                 ("points", models.BigIntegerField()),
                 ("tiebreak", models.BigIntegerField()),
                 ("arrived", models.DateTimeField()),
@@ -115,6 +156,7 @@ class Migration(migrations.Migration):
                     models.Index(
                         models.F("grading"),
                         models.F("split"),
+                        models.F("among"),
                         models.OrderBy(models.F("points"), descending=True),
                         models.OrderBy(models.F("tiebreak"), descending=True),
                         models.F("arrived"),
@@ -126,6 +168,7 @@ class Migration(migrations.Migration):
                     models.UniqueConstraint(
                         models.F("grading"),
                         models.F("split"),
+                        models.F("among"),
                         models.F("team"),
                         name="one_row_a_team",
                     )

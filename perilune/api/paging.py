@@ -9,8 +9,15 @@ from perilune.paging import requested_page
 
 
 def paged(
+    request: Request, items: Any, present: Callable[[Any], object], **beside: object
+) -> Response:
+    return paged_together(request, items, lambda page: list(map(present, page)), **beside)
+
+
+def paged_together(
     request: Request, items: Any, present: Callable[[list[Any]], object], **beside: object
 ) -> Response:
+    """For results that are cheaper to look up a page at a time."""
     page = requested_page(request, items)
     following = None
     if page.has_next():

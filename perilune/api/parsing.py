@@ -45,7 +45,7 @@ class AlwaysJSON(DefaultContentNegotiation):
     def select_renderer(
         self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
     ) -> tuple[BaseRenderer, str]:
-        [renderer] = renderers
+        renderer, *_ = renderers
         return renderer, renderer.media_type
 
 

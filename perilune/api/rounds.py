@@ -1,72 +1,67 @@
-"""Rounds, and what organizers do to them."""
+"""Finding a round and reading about it."""
 
-from rest_framework.permissions import IsAuthenticatedOrReadOnly
+from django.http import HttpResponse
+from rest_framework.permissions import AllowAny, IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
-from competition.selectors.rounds import require_round_maker, visible_round, visible_rounds
-from judging.selectors.status import visible_status
-from perilune.api import inputs, outputs
-from perilune.api.auth import caller
+from competition.selectors.rounds import require_round_maker, visible_rounds
+from perilune import downloads, outputs, shapes
+from perilune.api import inputs
+from perilune.api.endpoint import Endpoint
 from perilune.api.paging import paged
 from perilune.api.parsing import parsed
+from perilune.api.schema import CSV, operation
 from perilune.flows import rounds
 
 
-class Rounds(APIView):
+class Rounds(Endpoint):
     permission_classes = [IsAuthenticatedOrReadOnly]
+    for_agents = ("get",)
 
+    @operation("list_rounds", shapes.Page[shapes.RoundSummary])
     def get(self, request: Request) -> Response:
+        """List the rounds"""
         found = visible_rounds(request.user)
-        return paged(request, found, lambda page: [outputs.round_summary(one) for one in page])
+        if self.token_round:
+            found = found.filter(slug=self.token_round)
+        return paged(request, found, outputs.round_summary)
 
+    @operation(
+        "create_round",
+        shapes.Round,
+        status=[201],
+        body={"multipart/form-data": inputs.BundleUpload},
+    )
     def post(self, request: Request) -> Response:
-        require_round_maker(caller(request))  # Before 200 MB are read for nothing.
+        """Make a draft from a bundle (organizers)"""
+        require_round_maker(self.user)  # Before 200 MB are read for nothing.
         bundle = parsed(inputs.BundleUpload, request)["bundle"]
-        round = rounds.upload_round(caller(request), bundle.file, bundle.name)
-        return Response(outputs.round_detail(request.user, round), status=201)
+        round = rounds.upload_round(self.user, bundle.file, bundle.name)
+        return Response(outputs.round_detail(self.user, round), status=201)
 
 
-class OneRound(APIView):
+class OneRound(Endpoint):
     permission_classes = [IsAuthenticatedOrReadOnly]
+    for_agents = ("get",)
 
+    @operation("read_round", shapes.Round)
     def get(self, request: Request, slug: str) -> Response:
-        return Response(outputs.round_detail(request.user, visible_round(request.user, slug)))
+        """Read a round: its copies, weight files, limits, judge and terms"""
+        return Response(outputs.round_detail(request.user, self.round))
 
+    @operation("delete_draft")
     def delete(self, request: Request, slug: str) -> Response:
-        rounds.delete_draft(caller(request), visible_round(request.user, slug))
+        """Delete a draft (organizers)"""
+        rounds.delete_draft(self.user, self.round)
         return Response(status=204)
 
 
-class Open(APIView):
-    def post(self, request: Request, slug: str) -> Response:
-        round = visible_round(request.user, slug)
-        round = rounds.open_round(caller(request), round, **parsed(inputs.Opening, request))
-        status = 200 if round.published else 202
-        return Response(outputs.round_detail(request.user, round), status=status)
+class SampleFile(Endpoint):
+    permission_classes = [AllowAny]
+    for_agents = ("get",)
 
-
-class Close(APIView):
-    def post(self, request: Request, slug: str) -> Response:
-        round = rounds.close_round(caller(request), visible_round(request.user, slug))
-        return Response(outputs.round_detail(request.user, round))
-
-
-class Finalize(APIView):
-    def post(self, request: Request, slug: str) -> Response:
-        round = rounds.finalize_round(caller(request), visible_round(request.user, slug))
-        return Response(outputs.round_detail(request.user, round))
-
-
-class Judging(APIView):
-    def get(self, request: Request, slug: str) -> Response:
-        round = visible_round(request.user, slug)
-        return Response(outputs.judging(visible_status(request.user, round)))
-
-
-class Budget(APIView):
-    def put(self, request: Request, slug: str) -> Response:
-        round = visible_round(request.user, slug)
-        rounds.change_budget(caller(request), round, **parsed(inputs.Budget, request))
-        return Response(outputs.judging(visible_status(request.user, round)))
+    @operation("download_sample", CSV)
+    def get(self, request: Request, slug: str) -> HttpResponse:
+        """Download a submission that says "no rule" for every copy"""
+        return downloads.sample_csv(self.round)

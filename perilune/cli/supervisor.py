@@ -63,6 +63,7 @@ def supervise(port: int, notes: list[str], each_second: Callable[[], None] = lam
     from django.conf import settings
 
     stop = stop_signal()
+    os.environ["PERILUNE_PORT"] = str(port)
     children = [Child("web", "--port", str(port)), Child("worker"), Child("sweep")]
     announced = False
     try:

@@ -14,11 +14,12 @@ from django.utils import timezone
 from django.utils.text import slugify
 
 from accounts.models import User
+from accounts.selectors import user_named
 from accounts.services.users import add_user, new_password
 from competition.bundle import read_bundle
-from competition.entries import Entry, entry_from_file
+from competition.entries import Entry, Note, entry_from_file
 from competition.errors import Conflict, Refused
-from competition.models import Round, State, Team
+from competition.models import Round, State
 from competition.selectors.rounds import copy_names
 from competition.services.teams import join_round
 from kinds.archives import folder_files
@@ -86,9 +87,11 @@ def _load(logins: dict[str, str]) -> None:
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
 
     current = _load_round(FIXTURES / "open", organizer, today - ENTRY_DAYS, today + timedelta(60))
-    team, _ = join_round(round=current, user=entrant, name="First Light", accept_terms=True)
-    blank = Entry([no_rule(copy) for copy in copy_names(current)], "The sample file, unchanged")
-    submit(team=team, author=entrant, entry=blank, arrived=today - timedelta(hours=9))
+    join_round(round=current, user=entrant, name="First Light", accept_terms=True)
+    blank = Entry(
+        [no_rule(copy) for copy in copy_names(current)], Note("The sample file, unchanged")
+    )
+    submit(round=current, author=entrant, entry=blank, arrived=today - timedelta(hours=9))
 
     opened = today - 3 * ENTRY_DAYS
     finished = _load_round(FIXTURES / "finished", organizer, opened, today + timedelta(2))
@@ -104,18 +107,12 @@ def _load_round(folder: Path, organizer: User, opens: datetime, closes: datetime
     round.refresh_from_db()
     if not round.published:
         raise DemoFailed(round.problems[0]["message"])
-    teams: dict[str, tuple[Team, User]] = {}
     for line in tomllib.loads((folder / "entries.toml").read_text(encoding="utf-8"))["entry"]:
-        if line["team"] not in teams:
-            teams[line["team"]] = _join(round, line["team"])
-        team, member = teams[line["team"]]
+        username = f"demo-{slugify(line['team'])}"
+        member = user_named(username) or add_user(username, password=None)
+        join_round(round=round, user=member, name=line["team"], accept_terms=True)
+        note = Note(line["message"], line.get("made_by", ""), line.get("ai_name", ""))
         with (folder / line["file"]).open("rb") as file:
-            entry = entry_from_file(file, line["file"], line["message"], copy_names(round))
-        submit(team=team, author=member, entry=entry, arrived=opens + timedelta(line["day"]))
+            entry = entry_from_file(file, line["file"], note, copy_names(round))
+        submit(round=round, author=member, entry=entry, arrived=opens + timedelta(line["day"]))
     return round
-
-
-def _join(round: Round, name: str) -> tuple[Team, User]:
-    username = f"demo-{slugify(name)}"
-    member = User.objects.filter(username=username).first() or add_user(username, password=None)
-    return join_round(round=round, user=member, name=name, accept_terms=True)[0], member

@@ -3,6 +3,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
+from accounts.models import User
 from competition.models import Round, State, Submission
 from competition.services import rounds
 from competition.services.finals import fill_finals
@@ -10,10 +11,15 @@ from judging.selectors.gradings import live_grading
 from judging.selectors.queue import pending
 from judging.services.gradings import queue_finals
 from leaderboard.selectors.entries import finals_as_they_stand
-from perilune.flows import tasks
+from perilune.flows import notices, tasks
 
 # A request that arrived just before the close may still be on its way to the database.
 GRACE = timedelta(seconds=5)
+
+
+def close(locked: Round, actor: User | None) -> None:
+    if rounds.close(locked, actor):
+        notices.closed(locked)
 
 
 @transaction.atomic
@@ -23,7 +29,7 @@ def fix_finals(round: Round) -> None:
     grading = live_grading(round)
     if grading is None or round.state != State.CLOSED or round.finals_fixed:
         return
-    rounds.close(round, None)
+    close(round, None)
     if timezone.now() < round.closes + GRACE or pending(round).exists():
         return
     finals = finals_as_they_stand(round, Submission.objects.filter(team__round=round))

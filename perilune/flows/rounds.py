@@ -17,8 +17,8 @@ from judging.services import budgets
 from kinds.archives import MAX_BUNDLE_BYTES, zipped_files
 from kinds.problems import Problem, TooLarge
 from leaderboard.services import create_awards
-from perilune.flows import tasks
-from perilune.flows.closing import fix_finals
+from perilune.flows import notices, tasks
+from perilune.flows.closing import close, fix_finals
 
 
 def upload_round(owner: User, stream: IO[bytes], name: str) -> Round:
@@ -49,7 +49,7 @@ def open_round(actor: User, round: Round, override_reason: str = "") -> Round:
 @transaction.atomic
 def close_round(actor: User, round: Round) -> Round:
     round = _locked_by(actor, round)
-    rounds.close(round, actor)
+    close(round, actor)
     return round
 
 
@@ -69,6 +69,7 @@ def finalize_round(actor: User, round: Round) -> Round:
             raise Conflict("judging_pending", message)
         rounds.mark_final(round, actor)
         create_awards(round)
+        notices.final(round)
     return round
 
 
@@ -82,6 +83,11 @@ def change_budget(actor: User, round: Round, calls: int) -> None:
     require_organizer(actor, round)
     budgets.set_budget(round, calls)
     rounds.record(round, actor, f"Set the budget to {calls:,} calls")
+
+
+@transaction.atomic
+def add_organizer(actor: User, round: Round, username: str) -> None:
+    rounds.add_organizer(_locked_by(actor, round), actor, username)
 
 
 def _locked_by(actor: User, round: Round) -> Round:

@@ -4,25 +4,34 @@ from django.db import transaction
 
 from accounts.models import User
 from competition.entries import Entry
-from competition.models import Submission, Team
+from competition.models import Round, Submission
 from competition.services.submissions import accept_submission
+from judging.models import Trial
 from judging.selectors.gradings import live_grading
 from judging.services.gradings import queue_entry
-from leaderboard.services import refresh_standing
+from judging.services.playground import add_trial
 from perilune.flows import tasks
+from perilune.flows.scoring import publish_score
 
 
 @transaction.atomic
 def submit(
-    *, team: Team, author: User, entry: Entry, arrived: datetime, idempotency_key: str = ""
+    *, round: Round, author: User, entry: Entry, arrived: datetime, idempotency_key: str = ""
 ) -> Submission:
     submission, new = accept_submission(
-        team=team, author=author, entry=entry, arrived=arrived, idempotency_key=idempotency_key
+        round=round, author=author, entry=entry, arrived=arrived, idempotency_key=idempotency_key
     )
     if new and (grading := live_grading(submission.team.round)):
         evaluation = queue_entry(grading, submission)
         if evaluation and evaluation.scored:
-            refresh_standing(evaluation)
+            publish_score(evaluation)
         elif evaluation:
             tasks.wake(tasks.judge, grading.judge_id)
     return submission
+
+
+@transaction.atomic
+def try_description(round: Round, user: User, description: str, text: str) -> Trial:
+    trial = add_trial(round, user, description, text)
+    tasks.wake(tasks.try_out)
+    return trial

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from functools import partial
 
 from django.db import Error as DatabaseError
 from django.db import connections
@@ -10,6 +11,7 @@ from django.utils import timezone
 from accounts.selectors import due_notices
 from competition.models import Round, State
 from competition.services.rounds import unclaimed_checks
+from judging.selectors.playground import unclaimed_trials
 from judging.selectors.queue import judges_with_work
 from judging.services import leases
 from perilune.celery import has_room, prune_delivered
@@ -20,7 +22,6 @@ from perilune.flows.closing import fix_finals
 log = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 1
-NOTICES_A_SWEEP = 20
 
 
 def sweep() -> None:
@@ -32,14 +33,14 @@ def sweep() -> None:
         fix_finals(round)
     mail_alerts()
     checks = Round.objects.filter(unclaimed_checks()).values_list("pk", flat=True)
-    work = [
-        *((tasks.check, round_id) for round_id in checks),
-        *((tasks.judge, judge_id) for judge_id in judges_with_work()),
-        *((tasks.deliver, notice_id) for notice_id in due_notices(NOTICES_A_SWEEP)),
-    ]
-    if work and has_room():
-        for task, row_id in work:
-            tasks.wake(task, row_id)
+    wakes = [partial(tasks.wake, tasks.check, round_id) for round_id in checks]
+    wakes += [partial(tasks.wake, tasks.judge, judge_id) for judge_id in judges_with_work()]
+    for task, rows in ((tasks.try_out, unclaimed_trials()), (tasks.deliver, due_notices())):
+        if rows.exists():
+            wakes.append(partial(tasks.wake, task))
+    if wakes and has_room():
+        for wake in wakes:
+            wake()
     prune_delivered()
 
 

@@ -1,43 +1,76 @@
 """The Celery tasks, and waking the workers for them. Each is safe to run any number of times."""
 
 import logging
+import threading
+from collections.abc import Callable
 from typing import Any
 
 from celery import Task, signals
+from django.db import Error as DatabaseError
 from django.db import connections, transaction
 
 from accounts.services import outbox
-from judging.services import worker
-from leaderboard.services import refresh_standing
+from judging.services import playground, worker
 from perilune.celery import app
 from perilune.flows.checking import check_and_open
+from perilune.flows.scoring import publish_score
 
 log = logging.getLogger(__name__)
+
+_lock = threading.Lock()
+# The work that this process is doing, and whether each was woken again meanwhile.
+_woken_again: dict[str, bool] = {}
 
 
 @app.task
 def judge(judge_id: int) -> None:
-    worker.work_for(judge_id, refresh_standing)
+    _alone(f"Judging {judge_id}", lambda: worker.work_for(judge_id, publish_score))
 
 
 @app.task
 def check(round_id: int) -> None:
-    check_and_open(round_id)
+    _alone(f"Checking round {round_id}", lambda: check_and_open(round_id))
 
 
 @app.task
-def deliver(notice_id: int) -> None:
-    outbox.deliver(notice_id)
+def try_out() -> None:
+    _alone("The playground", playground.run_trials)
 
 
-def wake(task: "Task[[int], None]", row_id: int) -> None:
+@app.task
+def deliver() -> None:
+    _alone("The outbox", outbox.deliver_due)
+
+
+def wake(task: "Task[Any, None]", *ids: int) -> None:
     def send() -> None:
         try:
-            task.delay(row_id)
+            task.delay(*ids)
         except Exception as error:
             log.warning("The broker cannot be reached (%s). No work is lost.", type(error).__name__)
 
     transaction.on_commit(send)
+
+
+def _alone(name: str, work: Callable[[], None]) -> None:
+    """One thread for each kind of work, so that a slow kind cannot crowd out the others."""
+    with _lock:
+        running = name in _woken_again
+        _woken_again[name] = running
+    again = not running
+    while again:
+        try:
+            work()
+        except* DatabaseError as errors:
+            # The type alone, since a database's message can quote a row.
+            log.warning(
+                "%s waits for the database (%s).", name, type(errors.exceptions[0]).__name__
+            )
+        except* Exception:
+            log.exception("%s stopped unexpectedly, and will be taken up again.", name)
+        with _lock:
+            if again := _woken_again.pop(name) and not worker.stopping.is_set():
+                _woken_again[name] = False
 
 
 @signals.task_postrun.connect

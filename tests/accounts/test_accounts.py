@@ -23,7 +23,7 @@ def test_a_token_is_shown_once_stored_hashed_and_revocable(organizer):
     expect(200, rounds_with(organizer, secret))
     assert secret not in organizer.page("/accounts/tokens/") + str(list(Token.objects.values()))
 
-    revoke = {"revoke": Token.objects.get(name="laptop").pk}
+    revoke = {"id": Token.objects.get(name="laptop").pk}
     Person("ann").browser.post("/accounts/tokens/", revoke)
     expect(200, rounds_with(organizer, secret))
     organizer.browser.post("/accounts/tokens/", revoke)

@@ -1,18 +1,14 @@
 """Signing in, in Chromium, on one site with a mail server and both providers."""
 
-import os
-import shutil
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.browser.steps import audit, follow, press, see, type_in
 from tests.support.identity_provider import IdentityProvider, totp
-from tests.support.machine import leave_out
 from tests.support.mail_server import MailServer
 from tests.support.site import Site
 
@@ -45,64 +41,6 @@ def install(tmp_path_factory, mails, identities):
         site.start("web")
         yield site
         assert "Traceback" not in site.log
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    names = ("chromium", "chromium-browser", "google-chrome")
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
-        leave_out("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def page(chromium, install):
-    """As in conftest.py, but the tests share the site, since starting one takes seconds."""
-    complaints = []
-    with closing(chromium.new_page(base_url=install.address)) as page:
-        page.on("pageerror", lambda error: complaints.append(error))
-        page.on("console", lambda it: "Security Policy" in it.text and complaints.append(it.text))
-        yield page
-    assert complaints == []
-
-
-def press(page, name):
-    page.get_by_role("main").get_by_role("button", name=name, exact=True).click()
-
-
-def follow(page, name):
-    page.get_by_role("main").get_by_role("link", name=name, exact=True).click()
-
-
-def type_in(page, first_label, *values):
-    """Fills a form and sends it with the keyboard alone."""
-    page.get_by_label(first_label, exact=True).focus()
-    for number, value in enumerate(values):
-        if number:
-            page.keyboard.press("Tab")
-        page.keyboard.press("ControlOrMeta+A")
-        page.keyboard.insert_text(value)
-    with page.expect_navigation():
-        page.keyboard.press("Enter")
-
-
-def see(page, text):
-    expect(page.get_by_role("main")).to_contain_text(text)
-
-
-def audit(page, text):
-    """The page says this, fits the screen, and has no serious finding in light or in dark."""
-    see(page, text)
-    page.wait_for_load_state()
-    for scheme, width in (("dark", 360), ("light", 1280)):
-        page.emulate_media(color_scheme=scheme)
-        page.set_viewport_size({"width": width, "height": 720})
-        assert page.evaluate("document.documentElement.scrollWidth") == width
-        found = Axe().run(page).response["violations"]
-        assert [each for each in found if each["impact"] in ("serious", "critical")] == []
-        if folder := os.environ.get("SCREENSHOTS"):
-            page.screenshot(path=Path(folder, f"{text} {scheme}.png"), full_page=True)
 
 
 def signed_in_as(page, name):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from competition.entries import entry_from_file, entry_from_records
+from competition.entries import Note, entry_from_file, entry_from_records
 from kinds.problems import BadInput, TooLarge
 from kinds.text import tidy
 from tests.support.bundles import to_csv, zipped
@@ -23,7 +23,7 @@ CLEAN = to_csv(ANSWERS)
 
 def read(content, name="entry.csv", copies=COPIES):
     content = content.encode() if isinstance(content, str) else content
-    return entry_from_file(io.BytesIO(content), name, "", copies).answers
+    return entry_from_file(io.BytesIO(content), name, Note(), copies).answers
 
 
 def refusal(content, name="entry.csv", copies=COPIES):
@@ -157,7 +157,7 @@ descriptions = st.text(st.characters(codec="utf-8", exclude_characters="\0"), ma
 def test_any_text_comes_through_every_route_alike(trigger, behavior, separator):
     sent = [{"copy": "07", "trigger": trigger, "behavior": behavior}, ANSWERS[1]]
     wanted = [{column: tidy(text) for column, text in answer.items()} for answer in sent]
-    assert entry_from_records(sent, "", COPIES).answers == wanted
+    assert entry_from_records(sent, Note(), COPIES).answers == wanted
     assert read(to_csv(sent, delimiter=separator)) == wanted
     assert read("\n".join(json.dumps(a, ensure_ascii=False) for a in sent), "e.jsonl") == wanted
 

@@ -1,6 +1,5 @@
 from django.core import mail
 
-from accounts.models import User
 from judging.models import Spend
 from perilune.flows.sweep import sweep
 from tests.support.api import expect
@@ -126,7 +125,6 @@ def test_organizers_are_told_when_the_provider_changes_the_model(organizer, worl
 
 
 def test_an_alert_is_mailed_to_the_rounds_organizers_once(organizer, world, provider):
-    User.objects.update(email="olga@example.org")
     entrant(world, "ann").submit(world, world.perfect())
     provider.fault = FAULTS["quota by type"][1]
     for _ in range(2):

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from judging.models import Evaluation, JudgeVersion, Lease, Verdicts
 from judging.services import claims, leases
-from leaderboard.services import refresh_standing
+from leaderboard.services import put_on_the_board
 from perilune.celery import MOST_UNREAD
 from perilune.flows import tasks
 from perilune.flows.sweep import sweep
@@ -185,7 +185,7 @@ def test_a_silent_workers_work_is_taken_over_and_it_can_write_nothing_more(world
     judge_id = JudgeVersion.objects.get().pk
     silent = leases.take(judge_id)
     job = claims.claim_job(silent, judge_id, bulk_first=False)
-    [(_, vector)] = claims.advance(silent, job, refresh_standing)
+    [(_, vector)] = claims.advance(silent, job, put_on_the_board)
     vector.yes, vector.missing = 0b11, 0b111000
     claims.save_verdicts(silent, [vector])
     sweep()
@@ -200,6 +200,6 @@ def test_a_silent_workers_work_is_taken_over_and_it_can_write_nothing_more(world
     vector.yes, vector.missing = 0b111111, 0
     claims.save_verdicts(silent, [vector])
     with pytest.raises(leases.LeaseLost):
-        claims.advance(silent, job, refresh_standing)
+        claims.advance(silent, job, put_on_the_board)
     assert Verdicts.objects.get().yes == 0b11
     assert ann.entry(sent)["public"] == world.expected(world.answers(a="cue"), "public")

@@ -139,3 +139,47 @@ def test_a_margin_of_zero_pays_the_top_three_whatever_they_score(organizer):
         (2, "idle", "2000.00"),
         (3, "worse", "1000.00"),
     ]
+
+
+def test_a_search_keeps_ranks_and_a_filter_ranks_each_teams_best_of_that_kind(world):
+    ann, bob = entrant(world, "ann"), entrant(world, "bob")
+    ann.submit(world, world.perfect(), made_by="person")
+    ann.submit(world, world.answers(), made_by="ai", ai_name="Owl")
+    bob.submit(world, world.answers(a="cue"), made_by="ai", ai_name="Moth")
+    judge_all()
+
+    def rows(query):
+        board = bob.read(f"rounds/{world.slug}/leaderboard/?{query}")
+        return [(row["rank"], row["team"], row["ai_name"]) for row in board["results"]], board[
+            "own"
+        ]["rank"]
+
+    assert rows("search=BO") == ([(2, "bob", "Moth")], 2)
+    assert rows("search=%25") == ([], 2)
+    assert rows("made_by=ai") == ([(1, "bob", "Moth"), (2, "ann", "Owl")], 1)
+    expect(400, bob.get(f"rounds/{world.slug}/leaderboard/?search=%00"))
+
+
+def test_the_history_is_the_best_score_by_time_of_arrival_whenever_it_was_scored(world):
+    ann, bob = entrant(world, "ann"), entrant(world, "bob")
+    ann.submit(world, world.answers(a="cue"))
+    bob.submit(world, world.answers())  # Needs no judge, so it is scored first.
+    judge_all()
+    bob.submit(world, world.answers(b="cue"))
+    bob.submit(world, world.perfect())
+    judge_all()
+    history = ann.read(f"rounds/{world.slug}/leaderboard/history/")["results"]
+    assert [(lead["team"], lead["points"]) for lead in history] == [("ann", 10), ("bob", 12)]
+
+
+def test_once_final_a_team_sees_its_move_and_its_result_for_each_copy(organizer, world):
+    ann, bob = entrant(world, "ann"), entrant(world, "bob")
+    sent = ann.submit(world, world.perfect("c"))
+    bob.submit(world, world.perfect("a"))
+    organizer.end(world)
+    assert ann.entry(sent)["copies"] is None
+    organizer.finish(world)
+    rows = ann.board(world, "private")["results"]
+    assert [(row["team"], row["public_rank"]) for row in rows] == [("ann", 2), ("bob", 1)]
+    points = {copy["copy"]: copy["points"] for copy in ann.entry(sent)["copies"]}
+    assert points == {"a": 4, "b": 4, "c": 6, "d": 4, "e": 6}

@@ -9,16 +9,9 @@ from django.db import connections
 from competition.models import Membership, Submission
 from tests.support.api import expect
 from tests.support.bundles import World, to_csv
-from tests.support.in_process import Person, entrant, judge_all
+from tests.support.in_process import Person, entrant, judge_all, teammate
 
 AT = "rounds/round-1"
-
-
-def teammate(of, name):
-    person, own = Person(name), Membership.objects.get(user=of.user)
-    own.pk, own.user = None, person.user
-    own.save()
-    return person
 
 
 def by_form(person, answers, **fields):
@@ -98,7 +91,7 @@ def test_a_refused_entry_costs_no_attempt_and_no_call(world, provider, route):
     assert "300 characters" in refused.content.decode()
     judge_all()
     assert (Submission.objects.count(), provider.bought) == (0, [])
-    assert ann.read(f"{AT}/")["team"]["attempts_left"] == 5
+    assert ann.read(f"{AT}/limits/")["attempts_left"] == 5
 
 
 def test_the_limit_restarts_at_midnight_utc_and_the_refusal_says_so(organizer):
@@ -191,3 +184,52 @@ def test_a_bad_body_gets_the_one_error_shape(world, content, status):
     assert body.keys() == {"code", "message", "problems"}
     assert all(p.keys() == {"file", "row", "field", "message"} for p in body["problems"])
     assert body["problems"]
+
+
+def test_refused_entries_have_a_rate_limit_of_their_own(world):
+    ann = entrant(world, "ann")
+    too_long = world.answers(a="x" * 300)
+    with time_machine.travel(datetime(2030, 5, 1, tzinfo=UTC), tick=False) as clock:
+        assert {ROUTES[n % 4](ann, too_long).status_code for n in range(30)} == {400}
+        for route in ROUTES:
+            refused = route(ann, too_long)
+            assert (refused.status_code, refused.headers["Retry-After"]) == (429, "2")
+        expect(202, entrant(world, "bob").offer(world, world.answers()))
+        clock.shift(2)
+        expect(202, ann.offer(world, world.answers()))
+
+
+def test_validating_spends_no_attempt_and_needs_no_team(world):
+    stranger = Person("stranger")
+    checked = stranger.post(f"{AT}/validate/", json={"answers": world.perfect("a")})
+    assert expect(200, checked) == {"copies": 5, "described": 1}
+    expect(400, stranger.post(f"{AT}/validate/", json={"answers": []}))
+    assert not Submission.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("said", "status"),
+    [
+        ({"made_by": "person"}, 202),
+        ({"made_by": "assisted", "ai_name": "Owl"}, 202),
+        ({"made_by": "ai"}, 400),
+        ({"ai_name": "Owl"}, 400),
+        ({"made_by": "cat"}, 400),
+    ],
+)
+def test_an_entry_says_who_made_it_and_which_ai(world, said, status):
+    reply = expect(status, entrant(world, "ann").offer(world, world.answers(), **said))
+    assert (said.items() <= reply.items()) == (status == 202)
+
+
+def test_an_entry_is_compared_with_the_one_before_it(world):
+    ann = entrant(world, "ann")
+    first = ann.submit(world, world.answers(a="old words", b="same"))
+    second = ann.submit(world, world.answers(a="new <i> words", b="same"))
+    compared = ann.read(f"submissions/{second}/changes/")
+    assert compared["previous"]["id"] == first
+    assert compared["changes"] == [
+        {"copy": "a", "channel": "trigger", "before": "old words", "after": "new <i> words"}
+    ]
+    assert "<del>old</del> <ins>new &lt;i&gt;</ins> words" in ann.page(f"/submissions/{second}/")
+    assert ann.read(f"submissions/{first}/changes/")["previous"] is None

@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from competition.entries import Entry
+from competition.entries import Entry, Note
 from competition.errors import Conflict
-from competition.models import Round, Team
+from competition.models import Round
 from judging.models import Evaluation
 from perilune.flows.submitting import submit
 from perilune.flows.sweep import sweep
@@ -72,8 +72,8 @@ def test_an_entry_in_flight_at_the_close_counts_and_finals_are_fixed_once(organi
 
     def arrive_just_in_time():
         arrived = Round.objects.get().closes - timedelta(milliseconds=1)
-        entry = Entry(world.perfect(), "")
-        return submit(team=Team.objects.get(), author=ann.user, entry=entry, arrived=arrived)
+        entry = Entry(world.perfect(), Note())
+        return submit(round=Round.objects.get(), author=ann.user, entry=entry, arrived=arrived)
 
     in_flight = arrive_just_in_time()
     organizer.end(world)

@@ -3,16 +3,16 @@
 import re
 
 import pytest
-from django.core import mail
 from django.urls import get_resolver
 
-from perilune.api import outputs
+from accounts.models import Notice
+from perilune import outputs
 from tests.support.bundles import World
 from tests.support.in_process import Person, entrant, judge_all
 
 QUERIES = ("", "?board=private", "?board=public&page=1", "?format=json")
 # Sizes chosen so that no other figure on any page spells a private one.
-WORLD = World(size=339)
+WORLD = World(size=339, settings={"playground_limit": 5})
 HIDDEN_FIELDS = ("shows_behavior", "near_miss", "truth", "labels", "digests", "undecided")
 
 
@@ -68,7 +68,8 @@ def _without_noise(text):
 
 
 @pytest.fixture
-def scene(organizer):
+def scene(organizer, provider, settings):
+    settings.PRIVATE_WEBHOOKS = True
     world = organizer.publish(WORLD)
     organizer.upload(World("draft", settings={"title": "HIDDEN-draft-title"}).zip())
     ann, rival = entrant(world, "ann"), entrant(world, "rival")
@@ -78,7 +79,20 @@ def scene(organizer):
     )
     judge_all()
     outsiders = [Person(), ann, Person("otto", organizer=True)]
-    return outsiders, {"slug": [world.slug, "draft"], "submission_id": [own, rivals]}
+    at = f"rounds/{world.slug}"
+    entrant(world, "third")
+    made = {
+        "trial_id": rival.post(f"{at}/playground/", json={"description": "x", "text": "HIDDEN"}),
+        "question_id": rival.post(f"{at}/questions/", json={"text": "HIDDEN"}),
+        "invitation_id": rival.post(
+            f"{at}/invitations/", json={"username": Person("HIDDEN-guest").user.username}
+        ),
+        "merge_id": rival.post(f"{at}/merges/", json={"team": "third"}),
+        "token_id": rival.post("tokens/", json={"name": "HIDDEN"}),
+        "webhook_id": rival.post("webhooks/", json={"url": f"{provider.url}/HIDDEN"}),
+    }
+    ids = {name: [reply.json()["id"]] for name, reply in made.items()}
+    return outsiders, ids | {"slug": [world.slug, "draft"], "submission_id": [own, rivals]}
 
 
 def private_figures():
@@ -105,7 +119,10 @@ def test_nothing_hidden_gets_out_at_any_stage(organizer, scene, caplog):
             stage(WORLD)
         for person in outsiders:
             assert leaks(person, values, markers) == {}
-    assert "HIDDEN" not in caplog.text + "".join(message.body for message in mail.outbox)
+    notices = Notice.objects.values_list("subject", "body")
+    assert len(notices) > 10
+    assert not re.search("|".join(until_final), _without_noise(str(list(notices))))
+    assert "HIDDEN" not in caplog.text
 
 
 def test_the_walk_finds_a_leak_when_there_is_one(organizer, scene, monkeypatch):

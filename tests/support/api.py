@@ -23,6 +23,11 @@ class Api(httpx2.Client):
         eventually(lambda: self.read(f"rounds/{world.slug}/")["state"] != "checking")
         assert self.read(f"rounds/{world.slug}/")["state"] == "open"
 
+    def finalize(self, world):
+        """Waits for the finals of a closed round to be judged."""
+        path = f"rounds/{world.slug}/finalize/"
+        eventually(lambda: self.post(path).status_code == 200, every=0.3)
+
     def join(self, world, team):
         return self.post(f"rounds/{world.slug}/join/", json={"team": team, "accept_terms": True})
 

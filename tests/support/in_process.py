@@ -3,13 +3,13 @@
 from datetime import timedelta
 
 import httpx2
+from django.core import mail
 from django.core.wsgi import get_wsgi_application
 from django.db.models import F
 from django.test import Client
 
-from accounts.selectors import due_notices
 from accounts.services.users import add_user, create_token
-from competition.models import Round
+from competition.models import Round, Team
 from judging.models import JudgeVersion
 from judging.selectors.queue import judges_with_work
 from perilune.flows import tasks
@@ -23,7 +23,9 @@ PASSWORD = "a long passphrase"
 
 class Person(Api):
     def __init__(self, name=None, *, organizer=False):
-        self.user = name and add_user(name, password=PASSWORD, organizer=organizer)
+        self.user = name and add_user(
+            name, password=PASSWORD, organizer=organizer, email=f"{name}@example.org"
+        )
         token = name and create_token(self.user, "test")
         super().__init__(
             "http://testserver", token, transport=httpx2.WSGITransport(get_wsgi_application())
@@ -78,5 +80,17 @@ def judge_all():
 
 
 def deliver_all():
-    for notice_id in due_notices(1000):
-        tasks.deliver(notice_id)
+    tasks.deliver()
+
+
+def teammate(of, name):
+    person, team = Person(name), Team.objects.get(memberships__user=of.user)
+    at = f"rounds/{team.round.slug}"
+    expect(201, of.post(f"{at}/invitations/", json={"username": name}))
+    expect(201, person.post(f"{at}/join/", json={"team": team.name, "accept_terms": True}))
+    return person
+
+
+def mailed(person):
+    deliver_all()
+    return [message for message in mail.outbox if message.to == [person.user.email]]

@@ -70,9 +70,7 @@ def test_no_entry_is_lost_stuck_or_scored_otherwise_than_in_a_calm_run(
     eventually(lambda: organizer.post(f"rounds/{WORLD.slug}/close/").status_code == 200)
     eventually(lambda: organizer.ranking(WORLD, "private"))
     chaos.kill_a_worker()
-    eventually(
-        lambda: organizer.post(f"rounds/{WORLD.slug}/finalize/").status_code == 200, every=0.3
-    )
+    organizer.finalize(WORLD)
 
     finals = 0
     for submission_id, (team, answers, _) in sent:

@@ -40,7 +40,7 @@ def test_a_killed_workers_entry_is_scored_for_one_attempt_and_saved_calls_are_ke
     site.start("worker")
     assert team.once(sent, "scored")["public"] == world.expected(world.perfect(), "public")
     assert len(provider.bought) == 120
-    assert team.read(f"rounds/{world.slug}/")["team"]["attempts_left"] == 4
+    assert team.read(f"rounds/{world.slug}/limits/")["attempts_left"] == 4
 
 
 def test_a_worker_that_is_asked_to_stop_hands_its_work_back_at_once(local_site, provider):

@@ -7,12 +7,15 @@ from functools import lru_cache
 import nh3
 from django import template
 from django.conf import settings
+from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
+from django.utils.timesince import timeuntil
 from markdown_it import MarkdownIt
 
 from competition.times import written
-from kinds.results import Result
+from kinds.results import Result, percentage
 
 register = template.Library()
 
@@ -22,8 +25,7 @@ _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 @register.filter
 def score(result: Result) -> str:
-    # Only a perfect score may read 100.00%.
-    return f"{result.score if result.points == result.possible else min(result.score, 0.9999):.2%}"
+    return percentage(result.points, result.possible)
 
 
 @register.filter
@@ -62,3 +64,33 @@ def _rendered(text: str) -> str:
 @register.simple_tag
 def is_demo() -> bool:
     return bool(settings.DEMO_LOGINS.exists())
+
+
+@register.simple_tag
+def countdown(moment: datetime) -> SafeString:
+    # Seconds from now rather than a time, so that a wrong clock in the browser changes nothing.
+    seconds = int((moment - timezone.now()).total_seconds())
+    return format_html(
+        '<span class="countdown" data-seconds="{}">{}</span>', seconds, timeuntil(moment)
+    )
+
+
+@register.filter
+def places_moved(places: int) -> str:
+    return f"{'▲' if places > 0 else '▼'} {abs(places):,}" if places else "–"
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.Context, name: str, label: str, *also: str) -> SafeString:
+    here = context["request"].resolver_match.url_name in (name, *also)
+    address = reverse(name, args=[context["round"].slug])
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', address, "page" if here else "false", label
+    )
+
+
+@register.simple_tag(takes_context=True)
+def draft_key(context: template.Context) -> str:
+    # With the time of sign-up, since another install on this address can reuse the id.
+    user = context["user"]
+    return f"draft:{user.pk}:{user.date_joined.timestamp():.0f}:{context['round'].slug}"

@@ -12,6 +12,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
 from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import HttpResponseClientRefresh
 
@@ -21,6 +22,7 @@ from competition.models import Round
 from competition.selectors.rounds import runs
 from competition.selectors.teams import allowance, team_of
 from kinds.problems import BadInput, Problem
+from kinds.text import unstorable
 from perilune.refusals import Refusal, describe
 
 View = Callable[..., HttpResponse]
@@ -73,6 +75,7 @@ def signed_in(view: View) -> View:
     return never_cache(checked)
 
 
+takes_forms = require_http_methods(["GET", "HEAD", "POST"])
 # The same address gives a page or, to htmx, the part of it that changes.
 live = vary_on_headers("HX-Request")
 
@@ -99,3 +102,25 @@ def round_page(request: HttpRequest, round: Round, template: str, **context: Any
         organizing=runs(request.user, round),
         **context,
     )
+
+
+def typed(request: HttpRequest, name: str) -> str:
+    text = request.POST.get(name, "")
+    if fault := unstorable(text):
+        raise BadInput(Problem(field=name, message=fault))
+    return text.strip()
+
+
+def chosen_id(request: HttpRequest) -> int:
+    """The row that a form's button is about."""
+    text = request.POST.get("id", "")
+    return int(text) if text.isdecimal() and len(text) < 19 else 0
+
+
+def require_confirmation(request: HttpRequest) -> None:
+    if "confirm" not in request.POST:
+        raise BadInput(Problem(field="confirm", message="Tick the box to confirm."))
+
+
+def unknown_action() -> BadInput:
+    return BadInput(Problem(field="action", message="There is no such action."))

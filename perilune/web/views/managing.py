@@ -4,7 +4,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.views.decorators.http import require_http_methods
 
 from accounts.models import User
 from competition.models import Round
@@ -12,7 +11,7 @@ from competition.round_file import MAX_BUDGET
 from competition.selectors.rounds import require_round_maker, visible_round
 from competition.services.rounds import MAX_REASON
 from judging.selectors.status import visible_status
-from kinds.problems import BadInput, Problem
+from kinds.problems import Problem
 from perilune.flows import rounds
 from perilune.web.views.common import (
     attempt,
@@ -20,8 +19,12 @@ from perilune.web.views.common import (
     is_refresh,
     live,
     page,
+    require_confirmation,
     round_page,
     signed_in,
+    takes_forms,
+    typed,
+    unknown_action,
 )
 
 RECENT_EVENTS = 20
@@ -35,15 +38,11 @@ class Opening(forms.Form):
     override_reason = forms.CharField(required=False, max_length=MAX_REASON)
 
 
-class Confirming(forms.Form):
-    confirm = forms.BooleanField(error_messages={"required": "Tick the box to confirm."})
-
-
 class Budget(forms.Form):
     calls = forms.IntegerField(min_value=0, max_value=MAX_BUDGET)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@takes_forms
 @signed_in
 def new_round(request: HttpRequest, user: User) -> HttpResponse:
     require_round_maker(user)
@@ -56,7 +55,7 @@ def new_round(request: HttpRequest, user: User) -> HttpResponse:
     return page(request, "new_round.html", outcome.refusal)
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
+@takes_forms
 @live
 @signed_in
 def manage(request: HttpRequest, user: User, slug: str) -> HttpResponse:
@@ -73,6 +72,7 @@ def manage(request: HttpRequest, user: User, slug: str) -> HttpResponse:
         status=status,
         stage=_stage(round, status.backlog.entries),
         problems=[Problem(**problem) for problem in round.problems],
+        organizers=round.roles.values_list("user__username", flat=True),
         events=round.events.select_related("actor")[:RECENT_EVENTS],
     )
     if is_refresh(request) and request.GET.get("stage") != _stage(round, status.backlog.entries):
@@ -91,19 +91,21 @@ def _act(request: HttpRequest, user: User, round: Round) -> HttpResponse:
         case "open":
             rounds.open_round(user, round, **cleaned(Opening, request))
         case "close":
-            cleaned(Confirming, request)
+            require_confirmation(request)
             rounds.close_round(user, round)
         case "finalize":
-            cleaned(Confirming, request)
+            require_confirmation(request)
             rounds.finalize_round(user, round)
             return redirect("leaderboard", round.slug)
         case "budget":
             rounds.change_budget(user, round, **cleaned(Budget, request))
             messages.success(request, "The budget is changed.")
+        case "organizer":
+            rounds.add_organizer(user, round, typed(request, "username"))
         case "delete":
             rounds.delete_draft(user, round)
             messages.success(request, "The draft is deleted.")
             return redirect("new-round")
         case _:
-            raise BadInput(Problem(field="action", message="There is no such action."))
+            raise unknown_action()
     return redirect("manage", round.slug)

@@ -1,0 +1,282 @@
+"""What the API shows. Every field is listed by name, so nothing hidden gets out by default."""
+
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import Any, cast, overload
+
+from django.utils import timezone
+
+from accounts.models import Token, Webhook
+from accounts.selectors import last_delivery
+from competition.models import (
+    Announcement,
+    Final,
+    Invitation,
+    Merge,
+    Question,
+    Round,
+    Submission,
+    Team,
+)
+from competition.selectors.rounds import Viewer, current_terms, live_copies, runs
+from competition.selectors.teams import allowance, members, merges_of, team_of
+from judging.models import Trial
+from judging.selectors.gradings import live_grading
+from judging.selectors.playground import tries_left
+from judging.selectors.status import JudgingStatus
+from kinds.results import Result
+from leaderboard.models import Award
+from leaderboard.selectors.boards import BASELINE_NAME, Board, Record, Row
+from leaderboard.selectors.entries import EntryStatus, final_ids, results_by_copy, statuses
+from perilune import shapes
+
+
+@overload
+def time(moment: datetime) -> str: ...
+@overload
+def time(moment: datetime | None) -> str | None: ...
+def time(moment: datetime | None) -> str | None:
+    return moment.astimezone(UTC).isoformat().replace("+00:00", "Z") if moment else None
+
+
+def round_summary(round: Round) -> shapes.RoundSummary:
+    return {
+        "slug": round.slug,
+        "title": round.title,
+        "benchmark": round.benchmark.slug,
+        "kind": round.kind,
+        "state": _choice(round.state),
+        "opens": time(round.opens),
+        "closes": time(round.closes),
+        "currency": round.currency,
+        "prizes": round.prizes,
+    }
+
+
+def round_detail(viewer: Viewer, round: Round) -> shapes.Round:
+    grading, terms, own = live_grading(round), current_terms(round), team_of(viewer, round)
+    copies = live_copies(round).values_list("name", "split", "files")
+    return {
+        **round_summary(round),
+        "prize_margin": float(round.prize_margin),
+        "daily_limit": round.daily_limit,
+        "final_picks": round.final_picks,
+        "max_team_size": round.max_team_size,
+        "merge_deadline": time(round.merges_end),
+        "playground_limit": round.playground_limit,
+        "behavior": _choice(round.behavior),
+        "copies": [
+            {"copy": name, "split": _choice(split), "files": files} for name, split, files in copies
+        ],
+        "judge": {"model": grading.judge.model, "prompt": grading.judge.prompt}
+        if grading
+        else None,
+        "overview": round.overview,
+        "terms": terms.text,
+        "terms_version": terms.version,
+        "override_reason": round.override_reason or None,
+        "problems": round.problems if round.problems and runs(viewer, round) else [],
+        "team": own.name if own else None,
+    }
+
+
+def limits(own: Team) -> shapes.Limits:
+    today = allowance(own, timezone.now())
+    return {
+        "daily_limit": today.limit,
+        "attempts_left": today.left,
+        "playground_limit": own.round.playground_limit,
+        "playground_left": tries_left(own),
+        "restarts": time(today.restarts),
+    }
+
+
+def team(own: Team) -> shapes.Team:
+    return {
+        "team": own.name,
+        "members": [member.username for member in members(own)],
+        "entries": own.entries,
+        "invitations": [invitation(one) for one in own.invitations.select_related("user")],
+        "merges": [merge(one) for one in merges_of(own)],
+    }
+
+
+def invitation(one: Invitation) -> shapes.Invitation:
+    return {"id": one.pk, "team": one.team.name, "username": one.user.username}
+
+
+def merge(one: Merge) -> shapes.Merge:
+    return {"id": one.pk, "proposer": one.proposer.name, "target": one.target.name}
+
+
+def submissions(viewer: Viewer, round: Round, entries: list[Submission]) -> list[shapes.Submission]:
+    return [_submission(status) for status in statuses(viewer, round, entries)]
+
+
+def submission_detail(viewer: Viewer, entry: Submission) -> shapes.SubmissionDetail:
+    [summary] = submissions(viewer, entry.team.round, [entry])
+    copies: list[shapes.CopyResult] | None = None
+    if (by_copy := results_by_copy(entry)) is not None:
+        copies = [
+            {"copy": copy.name, "split": _choice(copy.split), **result(one)}
+            for copy, one in by_copy
+        ]
+    return {**summary, "answers": entry.answers, "copies": copies}
+
+
+def finals(own: Team) -> shapes.Finals:
+    picks = own.submissions.filter(final=Final.PICKED).values_list("pk", flat=True)
+    return {"submissions": list(map(str, picks)), "finals": list(map(str, final_ids(own)))}
+
+
+def result(one: Result) -> shapes.Result:
+    return cast(shapes.Result, one.shown())
+
+
+def board_row(row: Row) -> shapes.BoardRow:
+    return {
+        "rank": row.rank,
+        "team": row.team,
+        **result(row.result),
+        "entries": row.entries,
+        "submitted": time(row.submitted),
+        "made_by": _choice(row.made_by),
+        "ai_name": row.ai_name or None,
+        "public_rank": row.public_rank,
+    }
+
+
+def baselines(board: Board) -> list[shapes.Baseline]:
+    return [{"name": BASELINE_NAME, **result(board.baseline)}] if board.baseline else []
+
+
+def lead(record: Record) -> shapes.Lead:
+    return {"team": record.team, "submitted": time(record.submitted), **result(record.result)}
+
+
+def award(won: Award) -> shapes.Award:
+    return {
+        "id": won.pk,
+        "place": won.place,
+        "team": won.team.name,
+        "amount": str(won.amount),
+        "currency": won.currency,
+        "state": won.state,
+    }
+
+
+def trial(one: Trial) -> shapes.Trial:
+    return {
+        "id": str(one.pk),
+        "description": one.description,
+        "text": one.text,
+        "created": time(one.created),
+        "state": _choice(one.state),
+        "reason": one.reason or None,
+    }
+
+
+def announcement(one: Announcement) -> shapes.Announcement:
+    return {"id": one.pk, "title": one.title, "body": one.body, "posted": time(one.posted)}
+
+
+def question(one: Question) -> shapes.Question:
+    return {
+        "id": one.pk,
+        "text": one.text,
+        "asked": time(one.asked),
+        "answer": one.answer or None,
+        "answered": time(one.answered),
+    }
+
+
+def token(one: Token) -> shapes.Token:
+    return {
+        "id": one.pk,
+        "name": one.name,
+        "ending": one.ending,
+        "round": one.round_slug or None,
+        "created": time(one.created),
+    }
+
+
+def webhook(one: Webhook) -> shapes.Webhook:
+    shown: shapes.Webhook = {
+        "id": one.pk,
+        "url": one.url,
+        "events": one.events,
+        "last_delivery": None,
+    }
+    if last := last_delivery(one):
+        shown["last_delivery"] = {
+            "event": last.subject,
+            "created": time(last.created),
+            "tries": last.tries,
+            "delivered": time(last.delivered),
+            "failure": last.failure or None,
+        }
+    return shown
+
+
+def judging(status: JudgingStatus) -> shapes.Judging:
+    spend, judge = status.spend, status.judge
+    return {
+        "judge": {
+            "name": status.judge_name,
+            "model": status.model,
+            "paused": judge.paused if judge else None,
+            "paused_since": time(judge.paused_since) if judge else None,
+            "served_by": spend.served_by,
+            "undecided": spend.undecided,
+        },
+        "queue": {"entries": status.backlog.entries, "oldest": time(status.backlog.oldest)},
+        "spend": {
+            "calls": spend.calls,
+            "input_tokens": spend.input_tokens,
+            "output_tokens": spend.output_tokens,
+            "cost": _money(spend.cost),
+        },
+        "budget": {"calls": spend.budget, "left": status.calls_left, "reserve": status.reserve},
+        "estimate": [
+            {
+                "work": line.work,
+                "calls": line.calls,
+                "tokens": line.tokens,
+                "cost": _money(line.cost),
+            }
+            for line in status.estimate
+        ],
+        "alerts": [{"code": alert.code, "message": alert.message} for alert in status.alerts],
+    }
+
+
+def _submission(status: EntryStatus) -> shapes.Submission:
+    entry, progress = status.submission, status.progress
+    return {
+        "id": str(entry.pk),
+        "round": entry.team.round.slug,
+        "team": entry.team.name,
+        "number": entry.number,
+        "author": entry.author.username if entry.author else None,
+        "message": entry.message,
+        "made_by": _choice(entry.made_by),
+        "ai_name": entry.ai_name or None,
+        "arrived": time(entry.arrived),
+        "state": _choice(progress.state),
+        "percent_done": progress.percent,
+        "queue_place": progress.place,
+        "wait_seconds": progress.wait_seconds,
+        "waiting_reason": progress.reason,
+        "final": bool(entry.final),
+        "public": result(status.public) if status.public else None,
+        "private": result(status.private) if status.private else None,
+    }
+
+
+def _choice(stored: str) -> Any:
+    """A column whose values the shapes list as literals. Empty means none."""
+    return stored or None
+
+
+def _money(amount: Decimal | None) -> str | None:
+    return None if amount is None else f"{amount:.6f}"

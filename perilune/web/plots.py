@@ -1,0 +1,51 @@
+"""Lays out the plot of the best score over time. All coordinates are percentages of its box."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.utils import timezone
+
+from leaderboard.selectors.boards import Board, Record
+
+
+@dataclass(frozen=True)
+class Plot:
+    path: str
+    points: list[tuple[str, str, Record]]
+    gridlines: list[tuple[str, int]]
+    baseline_y: str
+    start: datetime
+    end: datetime
+    best: Record
+
+
+def progress_plot(board: Board) -> Plot | None:
+    records = board.history()
+    if not records or board.baseline is None:
+        return None
+    end = max(min(timezone.now(), board.round.closes), records[-1].submitted)
+    # A round may have been open for years before anyone entered.
+    start = max(board.round.opens, records[0].submitted - (end - records[0].submitted))
+    seconds = max((end - start).total_seconds(), 1)
+    lowest = min(board.baseline.score, records[0].result.score) * 100
+    floor = max(math.ceil(lowest / 10) * 10 - 10, 0)
+
+    def x(moment: datetime) -> str:
+        return f"{100 * (moment - start).total_seconds() / seconds:.2f}"
+
+    def y(percent: float) -> str:
+        return f"{100 * (100 - percent) / (100 - floor):.2f}"
+
+    points = [(x(record.submitted), y(record.result.score * 100), record) for record in records]
+    (first_x, first_y, _), *later = points
+    steps = "".join(f" H{across} V{up}" for across, up, _ in later)
+    return Plot(
+        path=f"M{first_x} {first_y}{steps} H100",
+        points=points,
+        gridlines=[(y(line), line) for line in range(100, floor - 1, -10 if floor >= 50 else -20)],
+        baseline_y=y(board.baseline.score * 100),
+        start=start,
+        end=end,
+        best=records[-1],
+    )
