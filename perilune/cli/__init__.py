@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from perilune.cli import connecting, entries, results, rounds
 from perilune.cli.startup import fail, prepare, start_django
 
 app = typer.Typer(
@@ -13,6 +14,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+
+for _command in (
+    *(connecting.login, rounds.rounds, rounds.join, rounds.download, rounds.sample),
+    *(entries.validate, entries.submit, results.submissions, entries.limits),
+    *(results.pick, results.leaderboard),
+):
+    app.command()(_command)
 
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")]
 Supervised = Annotated[bool, typer.Option("--supervised", hidden=True)]
