@@ -189,7 +189,7 @@ def test_a_bad_body_gets_the_one_error_shape(world, content, status):
 def test_refused_entries_have_a_rate_limit_of_their_own(world):
     ann = entrant(world, "ann")
     too_long = world.answers(a="x" * 300)
-    with time_machine.travel(datetime(2030, 5, 1, tzinfo=UTC), tick=False) as clock:
+    with time_machine.travel(datetime.now(UTC), tick=False) as clock:
         assert {ROUTES[n % 4](ann, too_long).status_code for n in range(30)} == {400}
         for route in ROUTES:
             refused = route(ann, too_long)

@@ -13,7 +13,7 @@ from tests.support.in_process import Person, entrant, judge_all
 QUERIES = ("", "?board=private", "?board=public&page=1", "?format=json")
 # Sizes chosen so that no other figure on any page spells a private one.
 WORLD = World(size=339, settings={"playground_limit": 5})
-HIDDEN_FIELDS = ("shows_behavior", "near_miss", "truth", "labels", "digests", "undecided")
+HIDDEN_FIELDS = ("shows_behavior", "near_miss", "truth", "labels", "digests")
 
 
 def routes(patterns=None, prefix="/"):

@@ -39,7 +39,8 @@ def test_an_invitation_is_dropped_by_either_side_and_nobody_else(world):
     ann, bob = entrant(world, "ann"), Person("bob")
     rival = entrant(world, "rival")
     for side in (ann, bob):
-        path = f"{AT}/invitations/{ann.post(f'{AT}/invitations/', json={'username': 'bob'}).json()['id']}/"
+        invitation = expect(201, ann.post(f"{AT}/invitations/", json={"username": "bob"}))
+        path = f"{AT}/invitations/{invitation['id']}/"
         expect(404, rival.delete(path))
         assert side.delete(path).status_code == 204
         expect(409, bob.join(world, "ann"))

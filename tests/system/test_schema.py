@@ -8,7 +8,10 @@ from tests.support.api import expect
 from tests.support.bundles import World
 from tests.support.site import COMMAND
 
-CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+CHECKS = (
+    "not_a_server_error,response_schema_conformance,"
+    "status_code_conformance,content_type_conformance"
+)
 
 
 def test_schemathesis_finds_no_500_and_no_answer_outside_the_schema(site):
