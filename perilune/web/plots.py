@@ -24,7 +24,8 @@ def progress_plot(board: Board) -> Plot | None:
     records = board.history()
     if not records or board.baseline is None:
         return None
-    end = max(min(timezone.now(), board.round.closes), records[-1].submitted)
+    this_minute = timezone.now().replace(second=0, microsecond=0)  # So that refreshes match.
+    end = max(min(this_minute, board.round.closes), records[-1].submitted)
     # A round may have been open for years before anyone entered.
     start = max(board.round.opens, records[0].submitted - (end - records[0].submitted))
     seconds = max((end - start).total_seconds(), 1)

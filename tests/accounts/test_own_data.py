@@ -1,6 +1,5 @@
 """Tokens for agents, and exporting and deleting an account."""
 
-
 from django.db import connection
 
 from tests.support.api import expect

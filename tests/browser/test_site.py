@@ -87,7 +87,7 @@ def test_from_sign_up_to_a_final_pick_and_the_results(new_page, install, host, p
     press(page, "Submit")
     see(page, "9/12 points")
     page.get_by_role("link", name="#2").click()
-    audit(page, "-1 public points")
+    audit(page, "Public points -1")
     expect(page.locator("#changes ins")).to_have_text(["a-5", "cue"])
 
     tab(page, "Playground")
@@ -200,6 +200,7 @@ def test_the_account_pages_and_the_api_reference(page, install, host):
     assert all(url.startswith((install.address, "data:")) for url in asked)
 
     page.goto("/accounts/data/")
+    type_in(page, "Password", PASSWORD)
     audit(page, "Delete the account")
     type_in(page, "Type your username, ann, to confirm", "ann")
     see(page, "Your account is deleted")

@@ -56,11 +56,11 @@ def test_schemathesis_finds_no_500_and_no_answer_outside_the_schema(site):
             text=True,
         )
         assert run.returncode == 0, run.stdout + run.stderr
-        print(run.stdout[-1500:])
 
     # Revoking would end the run's own token, and a made-up webhook would be looked up for real.
     fuzz(team, "--exclude-operation-id-regex", "^(revoke_token|add_webhook)$")
     fuzz(organizer, "--include-tag", "organizing", "--include-tag", "news")
+    expect(200, organizer.put(f"rounds/{world.slug}/budget/", json={"calls": 10_000}))
     organizer.finalize(world)
     fuzz(team, "--include-operation-id-regex", "^(read|list|compare)_")
     assert "Traceback" not in site.log

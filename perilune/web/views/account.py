@@ -67,7 +67,7 @@ def notices(request: HttpRequest, user: User) -> HttpResponse:
 
 @takes_forms
 @signed_in
-@reauthentication_required(allow_get=True)  # type: ignore[untyped-decorator]
+@reauthentication_required  # type: ignore[untyped-decorator]
 def your_data(request: HttpRequest, user: User) -> HttpResponse:
     with attempt() as outcome:
         if request.method == "POST":

@@ -1,4 +1,4 @@
-// What every page does: local times, countdowns, and keeping the current tab in view.
+// What every page does: local times, countdowns and quiet refreshes.
 const localTime = new Intl.DateTimeFormat(undefined, {
   day: "numeric", month: "short", year: "numeric", hour: "2-digit", minute: "2-digit", timeZoneName: "short",
 });
@@ -27,8 +27,12 @@ showLocalTimes();
 document.addEventListener("htmx:afterSwap", showLocalTimes);
 document.querySelectorAll(".countdown").forEach(startCountdown);
 
-const tab = document.querySelector(".tabs [aria-current=page]");
-if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - (tab.parentElement.clientWidth - tab.offsetWidth) / 2;
+// A refresh that brings nothing new leaves the page alone, and with it any selected text.
+let lastRefresh;
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (detail.serverResponse === lastRefresh) detail.shouldSwap = false;
+  lastRefresh = detail.serverResponse;
+});
 
 // Only the server's word that the entry is stored ends a draft.
 const sent = document.querySelector(".sent-draft") && document.querySelector("[data-sent-draft]");
