@@ -70,7 +70,8 @@ class Evaluation(models.Model):
     submission = models.ForeignKey(
         Submission, models.PROTECT, related_name="evaluations", db_index=False
     )
-    grading = models.ForeignKey(Grading, models.PROTECT, related_name="evaluations")
+    # No index: most rows share a value, and SQLite would prefer it to the ones that help.
+    grading = models.ForeignKey(Grading, models.PROTECT, related_name="evaluations", db_index=False)
     split = models.CharField(max_length=10, choices=Split)
     created = models.DateTimeField(auto_now_add=True)
 

@@ -194,6 +194,7 @@ class Migration(migrations.Migration):
                 (
                     "grading",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="evaluations",
                         to="judging.grading",
