@@ -120,8 +120,8 @@ def read_round_file(text: str, judges: Collection[str], problems: Problems) -> R
             found = re.search(rf"(?m)^[ \t]*{re.escape(key)}[ \t]*=", text)
             row = text.count("\n", 0, found.start()) + 1 if found else None
             problems.add(_explain(key, fault), file=FILE, row=row, field=quoted(key).strip('"'))
-    except RecursionError:
-        problems.add("The file is nested too deeply.", file=FILE)
+    except (RecursionError, ArithmeticError):
+        problems.add("The file is nested too deeply or holds an endless number.", file=FILE)
     except ValueError as error:
         line = re.search(r"at line (\d+)", str(error))
         problems.add(
@@ -137,4 +137,5 @@ def _explain(key: str, fault: Any) -> str:
         close = difflib.get_close_matches(key[:100], RoundFile.model_fields, n=1)
         return "There is no such setting." + (f" Did you mean {close[0]}?" if close else "")
     cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "It should")
-    return f"{cause} (found {quoted(fault['input'])})."
+    found = fault["input"]
+    return f"{cause} (found {quoted(found)})." if isinstance(found, str) else f"{cause}."

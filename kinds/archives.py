@@ -15,6 +15,7 @@ MB = 1024 * 1024
 MAX_BUNDLE_BYTES = 200 * MB
 MAX_UNPACKED_BYTES = 1024 * MB
 MAX_MEMBERS = 10_000
+_DAMAGED = "The zip is damaged. Make it again."
 
 Files = dict[str, Callable[[], IO[bytes]]]
 
@@ -37,6 +38,8 @@ def open_zip(stream: IO[bytes], name: str | None, max_unpacked: int) -> zipfile.
         path = member.filename
         if re.match(r"[/\\]|[A-Za-z]:", path) or ".." in re.split(r"[/\\]", path):
             raise BadInput(problem(f"The path {quoted(path)} leads outside the zip's folder."))
+        if member.header_offset < 0:
+            raise BadInput(problem(_DAMAGED))
         plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
         if member.flag_bits & 1 or not plain:
             raise BadInput(problem("Make the zip with ordinary compression and no password."))
@@ -58,8 +61,8 @@ def zipped_files(stream: IO[bytes], name: str) -> Iterator[Files]:
         raise BadInput(Problem(file=name, message="The zip holds two files of the same name."))
     try:
         yield files
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
-        raise BadInput(Problem(file=name, message="The zip is damaged. Make it again.")) from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError):
+        raise BadInput(Problem(file=name, message=_DAMAGED)) from None
 
 
 def folder_files(folder: Path) -> Files:

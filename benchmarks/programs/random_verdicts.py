@@ -20,7 +20,7 @@ def fill(vacuum: bool) -> dict[str, object]:
     chance = random.Random(0)
     judge_id = JudgeVersion.objects.get().pk
     lease_id = leases.take(judge_id)
-    while job := claims.claim_job(lease_id, judge_id, bulk_first=False):
+    while job := claims.claim_job(lease_id, judge_id, bulk=False):
         for need, vector in claims.advance(lease_id, job, put_on_the_board):
             size = need.copy.size
             flips = chance.getrandbits(size)

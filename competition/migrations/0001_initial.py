@@ -30,6 +30,64 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Copy",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("position", models.PositiveIntegerField()),
+                ("name", models.CharField(max_length=50)),
+                (
+                    "split",
+                    models.CharField(
+                        choices=[("public", "Public"), ("private", "Private")], max_length=10
+                    ),
+                ),
+                ("files", models.JSONField()),
+                ("truth", models.JSONField()),
+                ("size", models.PositiveIntegerField()),
+                ("labels", competition.fields.BitsField()),
+                (
+                    "digests",
+                    models.JSONField(
+                        help_text="For each channel, a hash of the texts in their order."
+                    ),
+                ),
+                (
+                    "lengths",
+                    models.JSONField(
+                        help_text="For each channel, the characters in all its texts."
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["position"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Fingerprint",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("value", models.CharField(db_index=True, max_length=64)),
+                (
+                    "copy",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="fingerprints",
+                        to="competition.copy",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Round",
             fields=[
                 (
@@ -77,6 +135,7 @@ class Migration(migrations.Migration):
                 ),
                 ("override_reason", models.TextField(default="")),
                 ("check_claimed", models.DateTimeField(null=True)),
+                ("published_at", models.DateTimeField(null=True)),
                 ("finals_fixed", models.DateTimeField(null=True)),
                 ("finalized", models.DateTimeField(null=True)),
                 (
@@ -438,8 +497,17 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(
+            model_name="copy",
+            name="test_set",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="copies",
+                to="competition.testset",
+            ),
+        ),
         migrations.CreateModel(
-            name="Copy",
+            name="Access",
             fields=[
                 (
                     "id",
@@ -447,42 +515,23 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("position", models.PositiveIntegerField()),
-                ("name", models.CharField(max_length=50)),
+                ("fingerprint", models.CharField(max_length=64)),
                 (
-                    "split",
-                    models.CharField(
-                        choices=[("public", "Public"), ("private", "Private")], max_length=10
-                    ),
-                ),
-                ("files", models.JSONField()),
-                ("truth", models.JSONField()),
-                ("size", models.PositiveIntegerField()),
-                ("labels", competition.fields.BitsField()),
-                (
-                    "digests",
-                    models.JSONField(
-                        help_text="For each channel, a hash of the texts in their order."
-                    ),
-                ),
-                (
-                    "lengths",
-                    models.JSONField(
-                        help_text="For each channel, the characters in all its texts."
-                    ),
-                ),
-                ("fingerprint", models.CharField(db_index=True, max_length=64)),
-                (
-                    "test_set",
+                    "user",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="copies",
-                        to="competition.testset",
+                        related_name="accesses",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
             ],
             options={
-                "ordering": ["position"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("user"), models.F("fingerprint"), name="one_access_a_print"
+                    )
+                ],
             },
         ),
         migrations.CreateModel(

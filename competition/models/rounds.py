@@ -46,6 +46,7 @@ class Round(models.Model):
     problems = models.JSONField(default=list, help_text="What the last check found.")
     override_reason = models.TextField(default="")
     check_claimed = models.DateTimeField(null=True)
+    published_at = models.DateTimeField(null=True)
     finals_fixed = models.DateTimeField(null=True)
     finalized = models.DateTimeField(null=True)
 
@@ -111,7 +112,7 @@ class Terms(models.Model):
 
 
 class Role(models.Model):
-    """This person runs the round, and so has had access to its hidden data."""
+    """This person runs the round."""
 
     round = models.ForeignKey(Round, models.CASCADE, related_name="roles")
     user = models.ForeignKey(User, models.CASCADE, related_name="roles")

@@ -1,6 +1,7 @@
 from django.db import models
 from django.db.models import Q
 
+from accounts.models import User
 from competition.fields import BitsField
 from competition.models.rounds import Round
 
@@ -38,7 +39,6 @@ class Copy(models.Model):
     labels = BitsField()
     digests = models.JSONField(help_text="For each channel, a hash of the texts in their order.")
     lengths = models.JSONField(help_text="For each channel, the characters in all its texts.")
-    fingerprint = models.CharField(max_length=64, db_index=True)
 
     class Meta:
         ordering = ["position"]
@@ -47,6 +47,23 @@ class Copy(models.Model):
             models.CheckConstraint(condition=Q(split__in=Split.values), name="known_split"),
             models.CheckConstraint(condition=Q(size__gt=0), name="copy_has_examples"),
         ]
+
+
+class Fingerprint(models.Model):
+    """A hash by which a copy's hidden data is known again in another bundle."""
+
+    copy = models.ForeignKey(Copy, models.CASCADE, related_name="fingerprints")
+    value = models.CharField(max_length=64, db_index=True)
+
+
+class Access(models.Model):
+    """This person has had the hidden data with this fingerprint. It outlives a deleted draft."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="accesses", db_index=False)
+    fingerprint = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("user", "fingerprint", name="one_access_a_print")]
 
 
 class Example(models.Model):

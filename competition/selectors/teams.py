@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from competition.errors import NotAllowed, NotFound
-from competition.models import Copy, Invitation, Merge, Round, Split, Submission, Team
+from competition.models import Fingerprint, Invitation, Merge, Round, Split, Submission, Team
 from competition.selectors.rounds import Viewer, live_copies, runs
 from competition.times import utc_day
 from kinds.text import JOINERS
@@ -53,9 +53,9 @@ def visible_submission(user: User, submission_id: UUID) -> Submission:
 
 
 def knows_hidden_data(user: User, round: Round) -> bool:
-    """True for whoever runs this round, or any other that holds one of its private copies."""
-    private = live_copies(round).filter(split=Split.PRIVATE).values("fingerprint")
-    return Copy.objects.filter(test_set__round__roles__user=user, fingerprint__in=private).exists()
+    """True for whoever has ever run a round that held one of this round's private copies."""
+    private = Fingerprint.objects.filter(copy__in=live_copies(round).filter(split=Split.PRIVATE))
+    return user.accesses.filter(fingerprint__in=private.values("value")).exists()
 
 
 def listed_submissions(team: Team) -> QuerySet[Submission]:

@@ -10,8 +10,8 @@ from django.utils import timezone
 from accounts.models import User
 from accounts.selectors import user_named
 from competition.errors import Conflict
-from competition.models import AuditEvent, Round, State
-from competition.selectors.rounds import live_copies
+from competition.models import Access, AuditEvent, Fingerprint, Round, State
+from competition.selectors.teams import knows_hidden_data
 from competition.times import written
 from kinds.problems import BadInput, Problem
 
@@ -65,7 +65,7 @@ def fail_check(round: Round, problems: list[Problem]) -> None:
 
 
 def pass_check(round: Round) -> None:
-    round.stored_state = State.OPEN
+    round.stored_state, round.published_at = State.OPEN, timezone.now()
     round.save()
     record(round, None, "Published the round after its checks")
 
@@ -87,12 +87,24 @@ def add_organizer(round: Round, actor: User, username: str) -> None:
     user = user_named(username)
     if user is None or not user.is_organizer:
         raise BadInput(Problem(field="username", message="Name an account that may run rounds."))
-    same_copies = live_copies(round).values("fingerprint")
-    entered = user.memberships.exclude(round__stored_state=State.FINAL)
-    if entered.filter(round__test_sets__copies__fingerprint__in=same_copies).exists():
-        raise Conflict("entrant", f"{user.username} has entered a round with these copies.")
-    if round.roles.get_or_create(user=user)[1]:
+    if grant_role(round, user):
         record(round, actor, f"Added organizer {user.pk}")
+
+
+def grant_role(round: Round, user: User) -> bool:
+    """False if they had it already. The caller's transaction must be undone if this refuses."""
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)  # Joining takes this lock too.
+    prints = Fingerprint.objects.filter(copy__test_set__round=round).values_list("value", flat=True)
+    Access.objects.bulk_create(
+        [Access(user=user, fingerprint=value) for value in prints], ignore_conflicts=True
+    )
+    for membership in user.memberships.exclude(round__stored_state=State.FINAL):
+        if knows_hidden_data(user, membership.round):
+            message = (
+                f'{user.username} has entered "{membership.round.slug}", which has these copies.'
+            )
+            raise Conflict("entrant", message)
+    return round.roles.get_or_create(user=user)[1]
 
 
 def mark_finals_fixed(round: Round) -> None:

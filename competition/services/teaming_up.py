@@ -84,7 +84,8 @@ def accept_merge(round: Round, member: User, merge_id: int) -> tuple[Team, Team]
 def _require_mergeable(one: Team, other: Team) -> None:
     round = one.round
     require_teams_may_grow(round, one.memberships.count() + other.memberships.count())
-    days = max((timezone.now().date() - round.opens.date()).days + 1, 0)
+    first_day = max(round.opens, round.published_at or round.opens).date()
+    days = max((timezone.now().date() - first_day).days + 1, 0)
     if (joint := one.entries + other.entries) > (allowed := days * round.daily_limit):
         raise Conflict(
             "too_many_entries",

@@ -1,5 +1,6 @@
 """Making, joining, renaming and leaving a team."""
 
+import re
 import secrets
 
 from django.db import IntegrityError, transaction
@@ -102,7 +103,7 @@ def forget_member(team: Team, member: User) -> None:
     if alone:
         for offers in (team.invitations, team.proposed_merges, team.received_merges):
             offers.all().delete()
-    if alone or folded(member.username) in team.folded_name:
+    if alone or re.search(rf"(?<!\w){re.escape(folded(member.username))}(?!\w)", team.folded_name):
         _save_as(team, f"Team {secrets.token_hex(4)}")
 
 

@@ -40,6 +40,7 @@ class Cause(StrEnum):
     RATE_LIMITED = "rate_limited"
     NO_CREDIT = "no_credit"
     BAD_KEY = "bad_key"
+    FORBIDDEN = "forbidden"
     UNKNOWN_MODEL = "unknown_model"
     REDIRECTED = "redirected"
     REJECTED = "rejected"
@@ -68,6 +69,7 @@ _HANDLING = {
     Cause.RATE_LIMITED: (Remedy.SLOW_DOWN, "The provider's rate limit lets no call through."),
     Cause.NO_CREDIT: (Remedy.PAUSE, "The provider's account is out of credit or quota."),
     Cause.BAD_KEY: (Remedy.PAUSE, "The provider refuses the judge's key."),
+    Cause.FORBIDDEN: (Remedy.PAUSE, "The provider does not let this key use the judge's model."),
     Cause.UNKNOWN_MODEL: (
         Remedy.PAUSE,
         "The provider does not know the judge's model. Check the model's name and the URL.",

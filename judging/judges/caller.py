@@ -58,8 +58,11 @@ class Caller:
                 failures = failures or Counter()
                 remedy = fault.cause.remedy
                 failures[remedy] += 1
-                # Even a 403 can be about one text: some providers moderate with it. The last try
-                # thus lies between two controls that passed.
+                # A nearly empty account can still afford the control, so that proves nothing.
+                # Only a 403 can be about one text: some providers moderate with it.
+                if remedy is Remedy.PAUSE and fault.cause is not Cause.FORBIDDEN:
+                    raise JudgeDown(fault) from None
+                # The last try thus lies between two controls that passed.
                 if remedy is Remedy.PAUSE or failures.total() > 1:
                     await self._confirm_working(usage)
                 if failures[remedy] >= self._tries(remedy):

@@ -20,7 +20,7 @@ _BY_NAME = {
 _BY_STATUS = {
     401: Cause.BAD_KEY,
     402: Cause.NO_CREDIT,
-    403: Cause.BAD_KEY,
+    403: Cause.FORBIDDEN,
     404: Cause.UNKNOWN_MODEL,
     408: Cause.SERVER_ERROR,
     409: Cause.SERVER_ERROR,

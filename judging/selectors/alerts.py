@@ -10,10 +10,13 @@ from competition.times import written
 from judging.judges.base import Cause, Remedy
 from judging.models import Grading, Spend
 from judging.selectors import budgets
+from judging.selectors.queue import pending
 
 WARN_AT = 0.75
 # Most outages pass by themselves, and are not worth a mail unless they last.
 MAIL_OUTAGE_AFTER = timedelta(minutes=5)
+LONG_WAIT = timedelta(hours=1)
+UNDECIDED_SHARE, UNDECIDED_LEAST = 0.01, 10
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ def current_alerts(grading: Grading, spend: Spend) -> list[Alert]:
     if grading.round.state == State.FINAL:
         return []
     found = [_paused(grading), _budget(grading, spend), _finals(grading, spend), _model(spend)]
+    found += [_undecided(spend), _slow(grading)]
     return [alert for alert in found if alert]
 
 
@@ -41,7 +45,7 @@ def _paused(grading: Grading) -> Alert | None:
         "judge_paused",
         f"Judging has been paused since {written(since)}. {cause.advice} "
         "Entries are kept, and judging resumes by itself once the judge answers.",
-        since.isoformat() if needs_a_person or lasting else None,
+        f"{cause}:{since.date()}" if needs_a_person or lasting else None,
     )
 
 
@@ -78,3 +82,17 @@ def _model(spend: Spend) -> Alert | None:
         "Stored verdicts stand, but new ones may come from a changed model.",
         str(len(spend.served_by)),
     )
+
+
+def _undecided(spend: Spend) -> Alert | None:
+    if spend.undecided < max(UNDECIDED_SHARE * spend.calls, UNDECIDED_LEAST):
+        return None
+    message = f"{spend.undecided:,} verdicts are undecided, and earn no point."
+    return Alert("undecided", f"{message} The judge may refuse some texts or descriptions.", "once")
+
+
+def _slow(grading: Grading) -> Alert | None:
+    now = timezone.now()
+    if not pending(grading.round).filter(bulk=False, created__lt=now - LONG_WAIT).exists():
+        return None
+    return Alert("long_wait", "An entry has waited over an hour for its score.", str(now.date()))

@@ -22,8 +22,12 @@ def reserve(round: Round, spend: Spend) -> int:
     return min(finals_calls(round), spend.budget // 2)
 
 
-def fits(round: Round, spend: Spend, calls: int) -> bool:
+def promised(round: Round) -> int:
+    """The most that the evaluations in hand can still take. They may share some of it."""
     in_hand = Evaluation.objects.filter(grading__round=round, lease__isnull=False)
-    promised = in_hand.aggregate(calls=Sum("calls_left"))["calls"] or 0
-    left = spend.budget - spend.calls - int(promised) - calls
+    return int(in_hand.aggregate(calls=Sum("calls_left"))["calls"] or 0)
+
+
+def fits(round: Round, spend: Spend, calls: int) -> bool:
+    left = spend.budget - spend.calls - calls
     return left >= spend.budget // 2 or left >= reserve(round, spend)

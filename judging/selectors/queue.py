@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Count, Min, Q, QuerySet, Sum
 from django.db.models.functions import Now
 
-from competition.models import Round
+from competition.models import Round, State
 from judging.judges.base import Cause
 from judging.models import PENDING, Evaluation, Grading, JudgeVersion, Spend
 
@@ -39,13 +39,23 @@ def backlog(round: Round) -> Backlog:
 
 
 def claimable(judge_id: int) -> QuerySet[Evaluation]:
-    gradings = Grading.objects.filter(judge=judge_id).exclude(round__spend__held_until__gt=Now())
-    return Evaluation.objects.filter(PENDING, lease=None, grading__in=gradings)
+    return Evaluation.objects.filter(PENDING, lease=None, grading__in=_funded(judge_id))
+
+
+def next_to_serve(judge_id: int) -> Grading | None:
+    """A grading that has work for this judge or, if it is paused, can pay for a probe."""
+    rested = _funded(judge_id).select_related("judge", "round").exclude(judge__probe_at__gt=Now())
+    has_work = Q(pk__in=claimable(judge_id).values("grading")[:1])
+    stalled = Q(judge__paused_since__isnull=False, round__stored_state=State.OPEN)
+    return rested.filter(has_work | stalled).first()
 
 
 def judges_with_work() -> list[int]:
-    rested = JudgeVersion.objects.exclude(probe_at__gt=Now()).values_list("pk", flat=True)
-    return [judge_id for judge_id in rested if claimable(judge_id).exists()]
+    return [pk for pk in JudgeVersion.objects.values_list("pk", flat=True) if next_to_serve(pk)]
+
+
+def _funded(judge_id: int) -> QuerySet[Grading]:
+    return Grading.objects.filter(judge=judge_id).exclude(round__spend__held_until__gt=Now())
 
 
 def progress_of(evaluations: list[Evaluation]) -> dict[int, Progress]:

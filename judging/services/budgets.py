@@ -7,7 +7,7 @@ from competition.models import Round
 from judging.judges.base import Usage
 from judging.judges.specs import JudgeSettings
 from judging.models import Spend
-from judging.selectors.budgets import fits
+from judging.selectors.budgets import fits, promised
 
 LOOK_AGAIN = timedelta(seconds=5)
 MAX_MODELS_NOTED = 20
@@ -21,12 +21,11 @@ def set_budget(round: Round, calls: int) -> None:
 def admit(round: Round, calls: int) -> bool:
     """Whether the round's next evaluation fits its budget. If not, all of its work waits."""
     spend = Spend.objects.select_for_update().get(round=round)
-    admitted = not calls or fits(round, spend, calls)
-    if not admitted or spend.held_until:
-        Spend.objects.filter(round=round).update(
-            held_until=None if admitted else Now() + LOOK_AGAIN
-        )
-    return admitted
+    short = bool(calls) and not fits(round, spend, calls)
+    if short or spend.held_until:
+        Spend.objects.filter(round=round).update(held_until=Now() + LOOK_AGAIN if short else None)
+    # What only fits without the work in hand is looked at again when that is done.
+    return not calls or fits(round, spend, calls + promised(round))
 
 
 @transaction.atomic(savepoint=False)

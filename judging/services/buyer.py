@@ -6,9 +6,9 @@ from copy import copy
 from dataclasses import dataclass, replace
 from uuid import UUID
 
-from judging.judges.base import Pair, Usage
-from judging.judges.caller import Caller
-from judging.models import Verdicts
+from judging.judges.base import Cause, Pair, Usage
+from judging.judges.caller import Caller, JudgeDown
+from judging.models import Evaluation, Verdicts
 from judging.selectors.gradings import Need
 from kinds import bits
 
@@ -17,7 +17,7 @@ from kinds import bits
 class Purchase:
     need: Need
     vector: Verdicts
-    round_id: int
+    evaluation: Evaluation
 
 
 @dataclass
@@ -32,7 +32,9 @@ class Receipts:
 class Buyer:
     def __init__(self, caller: Caller, concurrency: int) -> None:
         self.purchases: dict[UUID, Purchase] = {}
-        self.unstarted: deque[Purchase] = deque()
+        # By lane: bulk or not.
+        self.unstarted: dict[bool, deque[Purchase]] = {False: deque(), True: deque()}
+        self.limited: Evaluation | None = None  # Whose call the rate limit stopped for good.
         self.attention = asyncio.Event()
         self._caller = caller
         # Twice the calls in flight, so that a freed place never waits for the database.
@@ -48,7 +50,7 @@ class Buyer:
 
     def add(self, purchase: Purchase) -> None:
         self.purchases[purchase.need.key] = purchase
-        self.unstarted.append(purchase)
+        self.unstarted[purchase.evaluation.bulk].append(purchase)
 
     def start(self, purchase: Purchase, texts: list[str]) -> None:
         for position in bits.positions(purchase.vector.missing):
@@ -60,7 +62,13 @@ class Buyer:
             if self.hungry:
                 self.attention.set()
             pair = Pair(purchase.need.description, text)
-            verdict = await self._caller.verdict(pair, self._usage[purchase.round_id])
+            usage = self._usage[purchase.evaluation.grading.round_id]
+            try:
+                verdict = await self._caller.verdict(pair, usage)
+            except JudgeDown as down:
+                if down.cause is Cause.RATE_LIMITED:
+                    self.limited = purchase.evaluation
+                raise
             vector, bit = purchase.vector, 1 << position
             vector.missing &= ~bit
             if verdict is None:

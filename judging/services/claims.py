@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Max
 
-from judging.models import Evaluation, Grading, JudgeVersion, Verdicts
+from judging.models import PENDING, Evaluation, Grading, JudgeVersion, Verdicts
 from judging.selectors.gradings import Need, Plan, plan
 from judging.selectors.queue import claimable
 from judging.services import budgets, leases
@@ -28,25 +29,32 @@ class Job:
 
 
 @transaction.atomic
-def claim_job(lease_id: int, judge_id: int, *, bulk_first: bool) -> Job | None:
+def claim_job(lease_id: int, judge_id: int, *, bulk: bool) -> Job | None:
     leases.renew(lease_id)
-    for bulk in (bulk_first, not bulk_first):
-        line = claimable(judge_id).filter(bulk=bulk).order_by("turn", "pk")
-        while evaluation := line.select_for_update(skip_locked=True).first():
-            grading = Grading.objects.select_related("round", "judge").get(pk=evaluation.grading_id)
-            evaluation.grading = grading
-            job = Job(evaluation, plan(grading, evaluation.split, evaluation.submission.answers))
-            _look(job)
-            job.calls = sum(job.lacking.values())
-            if budgets.admit(grading.round, job.calls):
-                evaluation.lease_id, evaluation.calls_left = lease_id, job.calls
-                evaluation.save(update_fields=["lease", "calls_left"])
-                if not bulk:
-                    behind = JudgeVersion.objects.filter(pk=judge_id, live_turn__lt=evaluation.turn)
-                    behind.update(live_turn=evaluation.turn)
-                return job
-            line = line.exclude(grading=grading)
+    line = claimable(judge_id).filter(bulk=bulk).order_by("turn", "pk")
+    while evaluation := line.select_for_update(skip_locked=True).first():
+        grading = Grading.objects.select_related("round", "judge").get(pk=evaluation.grading_id)
+        evaluation.grading = grading
+        job = Job(evaluation, plan(grading, evaluation.split, evaluation.submission.answers))
+        _look(job)
+        job.calls = sum(job.lacking.values())
+        if budgets.admit(grading.round, job.calls):
+            evaluation.lease_id, evaluation.calls_left = lease_id, job.calls
+            evaluation.save(update_fields=["lease", "calls_left"])
+            if not bulk:
+                behind = JudgeVersion.objects.filter(pk=judge_id, live_turn__lt=evaluation.turn)
+                behind.update(live_turn=evaluation.turn)
+            return job
+        line = line.exclude(grading=grading)
     return None
+
+
+def send_to_the_back(evaluation: Evaluation) -> None:
+    lane = Evaluation.objects.filter(
+        PENDING, bulk=evaluation.bulk, grading__judge=evaluation.grading.judge_id
+    )
+    last = lane.aggregate(turn=Max("turn"))["turn"] or 0
+    lane.filter(pk=evaluation.pk).update(turn=last + 1)
 
 
 @transaction.atomic

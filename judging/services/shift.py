@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 
 from django.db import transaction
@@ -39,8 +40,8 @@ class Shift:
         self._buyer = buyer
         self._on_scored = on_scored
         self._jobs: list[Job] = []
-        self._claimed = 0
-        self._claim_again_at = 0.0
+        self._feeds = 0
+        self._claim_again_at = {False: 0.0, True: 0.0}
         self._saved_at = time.monotonic()
         self._within_budget = True
         self._recent_verdicts = self._recent_seconds = 0.0
@@ -57,6 +58,9 @@ class Shift:
                     asker.cancel()
         finally:
             await self._save()
+            # The limit may be on the size of one of its calls, which must not hold up the others.
+            if self._buyer.limited:
+                await self._database(claims.send_to_the_back, self._buyer.limited)
 
     async def _coordinate(self, stop: threading.Event) -> None:
         while self._within_budget and not stop.is_set():
@@ -75,34 +79,36 @@ class Shift:
                     await asyncio.wait_for(self._buyer.attention.wait(), LOOK_SECONDS)
 
     async def _feed(self) -> bool:
-        """Gives the askers more to ask, as late as possible so that the queue's order holds."""
-        buyer = self._buyer
-        if not buyer.hungry:
+        """Gives the askers one copy's worth, as late as it can so that the queue's order holds."""
+        if not self._buyer.hungry:
             return False
-        if not buyer.unstarted and not await self._claim():
-            return False
-        if buyer.unstarted:
-            copy_id = buyer.unstarted[0].need.copy.pk
-            examples = await self._database(example_contents, copy_id)
-            while buyer.unstarted and buyer.unstarted[0].need.copy.pk == copy_id:
-                purchase = buyer.unstarted.popleft()
-                column = TEXT_COLUMN[purchase.need.channel]
-                buyer.start(purchase, [example[column] for example in examples])
-            await asyncio.sleep(0)
-        return True
+        bulks_turn = self._feeds % BULK_EVERY == BULK_EVERY - 1
+        for bulk in (bulks_turn, not bulks_turn):
+            unstarted = self._buyer.unstarted[bulk]
+            if unstarted or await self._claim(bulk):
+                self._feeds += 1
+                if unstarted:
+                    await self._start_next_copy(unstarted)
+                return True
+        return False
 
-    async def _claim(self) -> bool:
+    async def _start_next_copy(self, unstarted: deque[Purchase]) -> None:
+        copy_id = unstarted[0].need.copy.pk
+        examples = await self._database(example_contents, copy_id)
+        while unstarted and unstarted[0].need.copy.pk == copy_id:
+            purchase = unstarted.popleft()
+            column = TEXT_COLUMN[purchase.need.channel]
+            self._buyer.start(purchase, [example[column] for example in examples])
+        await asyncio.sleep(0)
+
+    async def _claim(self, bulk: bool) -> bool:
         full = len(self._jobs) >= max(self._buyer.askers, MIN_JOBS)
-        if full or (self._jobs and time.monotonic() < self._claim_again_at):
+        if full or (self._jobs and time.monotonic() < self._claim_again_at[bulk]):
             return False
-        bulk_first = self._claimed % BULK_EVERY == BULK_EVERY - 1
-        job = await self._database(
-            claims.claim_job, self._lease_id, self._judge_id, bulk_first=bulk_first
-        )
+        job = await self._database(claims.claim_job, self._lease_id, self._judge_id, bulk=bulk)
         if job is None:
-            self._claim_again_at = time.monotonic() + LOOK_SECONDS
+            self._claim_again_at[bulk] = time.monotonic() + (SAVE_SECONDS if bulk else LOOK_SECONDS)
             return False
-        self._claimed += 1
         self._jobs.append(job)
         await self._advance(job)
         return True
@@ -116,7 +122,7 @@ class Shift:
     async def _advance(self, job: Job) -> None:
         taken = await self._database(claims.advance, self._lease_id, job, self._on_scored)
         for need, vector in taken:
-            self._buyer.add(Purchase(need, vector, job.evaluation.grading.round_id))
+            self._buyer.add(Purchase(need, vector, job.evaluation))
         if not job.lacking:
             self._jobs = [other for other in self._jobs if other is not job]
         elif job.lacking.keys().isdisjoint(self._buyer.purchases):

@@ -4,12 +4,10 @@ import asyncio
 import logging
 import threading
 
-from django.db.models.functions import Now
-
 from judging.judges.base import Cause, Usage
 from judging.judges.caller import JudgeDown
 from judging.models import Grading
-from judging.selectors.queue import claimable
+from judging.selectors.queue import next_to_serve
 from judging.services import budgets, health, leases
 from judging.services.buyer import Buyer
 from judging.services.claims import OnScored
@@ -29,7 +27,7 @@ def work_for(judge_id: int, on_scored: OnScored) -> None:
 
 
 async def _work_or_pause(database: Database, judge_id: int, on_scored: OnScored) -> None:
-    if (grading := await database(_next_in_line, judge_id)) is None:
+    if (grading := await database(next_to_serve, judge_id)) is None:
         return
     try:
         async with connect(database, grading.judge) as connection:
@@ -40,12 +38,6 @@ async def _work_or_pause(database: Database, judge_id: int, on_scored: OnScored)
         await database(health.pause, judge_id, down.cause, down.retry_after)
     except* leases.LeaseLost:
         log.warning("A lease ran out before it was renewed. Its work is queued again.")
-
-
-def _next_in_line(judge_id: int) -> Grading | None:
-    """The grading of some work that waits for this judge, unless the judge is to be left alone."""
-    rested = Grading.objects.select_related("judge", "round").exclude(judge__probe_at__gt=Now())
-    return rested.filter(pk__in=claimable(judge_id).values("grading")[:1]).first()
 
 
 async def _ready(database: Database, connection: Connection, grading: Grading) -> bool:

@@ -1,5 +1,6 @@
 """Turns grids and JSON records into rows of clean text, whatever format they came from."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -8,6 +9,10 @@ from kinds.problems import Problems, quoted
 from kinds.text import keyword, tidy, unstorable
 
 HEADER_WITHIN = 30
+_TOO_MANY_CELLS = (
+    "The row has more cells than the header. "
+    "Put double quotes around any text that holds the separator."
+)
 _TRUTH = {"yes": True, "y": True, "true": True, "t": True, "1": True, "1.0": True}
 _TRUTH |= {"no": False, "n": False, "false": False, "f": False, "0": False, "0.0": False}
 
@@ -79,6 +84,7 @@ class Table:
         header = self._find_header(numbered)
         places = {column: header.index(column) for column in self.columns}
         width = max(place for place, name in enumerate(header) if name) + 1
+        narrowest, overlong = math.inf, []
         for number, cells in numbered:
             # A table copied from a chat ends in the fence of its code block.
             if all(cell in (None, "", "```") for cell in cells):
@@ -86,14 +92,16 @@ class Table:
             values = {name: cells[at] if at < len(cells) else "" for name, at in places.items()}
             row = self._row(number, values)
             if any(cell is not None and str(cell).strip() for cell in cells[width:]):
-                self._refuse_named(
-                    row,
-                    None,
-                    "The row has more cells than the header. "
-                    "Put double quotes around any text that holds the separator.",
-                )
+                self._refuse_named(row, None, _TOO_MANY_CELLS)
+            elif len(cells) > len(header) and cells[width - 1]:
+                overlong.append((row, len(cells)))
             if any(row.cells.values()):
+                narrowest = min(narrowest, len(cells))
                 yield row
+        # A separator at the end of every row is a habit. On some rows, it is text that slid over.
+        for row, length in overlong:
+            if length > narrowest:
+                self._refuse_named(row, None, _TOO_MANY_CELLS)
 
     def from_records(self, records: Iterable[tuple[int | None, object]]) -> Iterator[Row]:
         for number, record in records:

@@ -11,7 +11,7 @@ from accounts.models import Event, Token, User, Webhook
 from accounts.selectors import token_digest
 from accounts.services.users import create_token
 from competition.errors import Conflict, NotFound
-from competition.models import Round
+from competition.models import Round, Team
 from competition.selectors.rounds import runs, visible_rounds
 from competition.services.rounds import lock_round
 from competition.services.teams import forget_member
@@ -75,7 +75,10 @@ def delete_account(user: User, confirm: str) -> None:
             "sole_organizer",
             f'You are the only organizer of "{alone.slug}". Add another on its Manage tab first.',
         )
-    for membership in user.memberships.select_related("team"):
-        forget_member(membership.team, user)
+    # With its teams locked, no worker is in the middle of writing this person a notice.
+    for team in Team.objects.select_for_update(no_key=True, of=["self"]).filter(
+        memberships__user=user
+    ):
+        forget_member(team, user)
     user.questions.filter(answered=None).delete()
     user.delete()

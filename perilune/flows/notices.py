@@ -6,29 +6,40 @@ from django.urls import reverse
 
 from accounts.models import Event, User
 from accounts.services.outbox import Mail, publish, send
-from competition.models import Announcement, Invitation, Membership, Merge, Question, Round, Team
+from competition.models import (
+    Announcement,
+    Invitation,
+    Membership,
+    Merge,
+    Question,
+    Round,
+    Submission,
+    Team,
+)
 from competition.selectors.teams import members
 from competition.times import written
-from judging.models import Evaluation
 from judging.selectors.alerts import Alert
-from kinds.results import percentage
+from kinds.results import Result, percentage
 
 
-def scored(team: Team, evaluation: Evaluation) -> None:
-    round, submission, result = evaluation.grading.round, evaluation.submission, evaluation.result
-    if result is None:
-        return
-    score = percentage(result.points, result.possible)
-    text = f"It has {result.points:,} of {result.possible:,} points on the public copies."
+def scored(team: Team, submission: Submission, result: Result | None) -> None:
+    subject, text = "is accepted", "This round has no public score."
+    if result:
+        subject = f"scored {percentage(result.points, result.possible)}"
+        text = f"It has {result.points:,} of {result.possible:,} points on the public copies."
     mail = _mail(
-        f"scored:{evaluation.pk}",
-        f"Entry #{submission.number} scored {score}",
+        f"scored:{submission.pk}",
+        f"Entry #{submission.number} {subject}",
         text,
-        round,
+        team.round,
         "submissions",
     )
-    data = {"team": team.name, "submission": str(submission.pk), "public": result.shown()}
-    _publish(members(team), Event.SCORED, mail, round, **data)
+    data = {
+        "team": team.name,
+        "submission": str(submission.pk),
+        "public": result and result.shown(),
+    }
+    _publish(members(team), Event.SCORED, mail, team.round, **data)
 
 
 def closed(round: Round) -> None:

@@ -8,4 +8,5 @@ def publish_score(evaluation: Evaluation) -> None:
     """Runs in the transaction that stored the score."""
     team = put_on_the_board(evaluation)
     if evaluation.split == Split.PUBLIC:
-        notices.scored(team, evaluation)
+        team.round = evaluation.grading.round
+        notices.scored(team, evaluation.submission, evaluation.result)

@@ -10,7 +10,7 @@ from judging.models import Trial
 from judging.selectors.gradings import live_grading
 from judging.services.gradings import queue_entry
 from judging.services.playground import add_trial
-from perilune.flows import tasks
+from perilune.flows import notices, tasks
 from perilune.flows.scoring import publish_score
 
 
@@ -23,9 +23,11 @@ def submit(
     )
     if new and (grading := live_grading(submission.team.round)):
         evaluation = queue_entry(grading, submission)
-        if evaluation and evaluation.scored:
+        if evaluation is None:
+            notices.scored(submission.team, submission, None)
+        elif evaluation.scored:
             publish_score(evaluation)
-        elif evaluation:
+        else:
             tasks.wake(tasks.judge, grading.judge_id)
     return submission
 

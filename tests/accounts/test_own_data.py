@@ -87,10 +87,10 @@ def test_deleting_an_account_takes_its_data_and_keeps_ranks_and_awards(organizer
 
 def test_teammates_keep_their_team_and_its_entries(world):
     ann = Person("ann")
-    expect(201, ann.join(world, "Moths"))
+    expect(201, ann.join(world, "Channel Surfers"))
     sent, bob = ann.submit(world, world.answers()), teammate(ann, "bob")
     assert ann.delete("me/?confirm=ann").status_code == 204
-    assert (bob.entry(sent)["author"], bob.ranking(world)) == (None, ["Moths"])
+    assert (bob.entry(sent)["author"], bob.ranking(world)) == (None, ["Channel Surfers"])
     assert "a deleted account" in bob.page(f"/{AT}/submissions/")
 
 

@@ -1,6 +1,8 @@
 import io
 import json
+import random
 import zipfile
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -113,6 +115,8 @@ def test_every_problem_of_every_file_is_named_at_once():
         (edited("round.toml", '"4000"', '"-1"'), "greater than 0"),
         (edited("round.toml", '"4000"', '"0.001"'), "2 decimal places"),
         (edited("round.toml", '"4000"', "nan"), "finite"),
+        (edited("round.toml", '"4000"', "1e" + "9" * 20), "endless number"),
+        (edited("round.toml", "kind =", f"budget = 0x{'f' * 5000}\nkind ="), "less than"),
         (edited("round.toml", "kind =", "kind"), "not valid TOML"),
         (edited("round.toml", "The title", "\\u0000"), "printable"),
         (World(settings={"judge": "http://judge.example"}).files(), "no judge"),
@@ -156,6 +160,15 @@ def test_a_zip_that_understates_its_size_is_not_unpacked_past_it():
 def test_what_is_no_ordinary_zip_is_refused(content):
     [problem] = problems(content)
     assert problem.file == "bundle.zip"
+
+
+def test_a_zip_damaged_anywhere_is_read_rightly_or_refused():
+    draw, whole = random.Random(1), zipped(FILES)
+    for _ in range(1500):
+        at = draw.randrange(len(whole))
+        damaged = whole[:at] + draw.randbytes(draw.randrange(3)) + whole[at + draw.randrange(3) :]
+        with suppress(BadInput):
+            assert contents(read(damaged)) == contents(read(whole))
 
 
 def test_copies_and_examples_are_limited(monkeypatch):

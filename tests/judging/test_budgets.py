@@ -1,4 +1,8 @@
+from datetime import timedelta
+
+import time_machine
 from django.core import mail
+from django.utils import timezone
 
 from judging.models import Spend
 from perilune.flows.sweep import sweep
@@ -68,6 +72,25 @@ def test_entries_wait_at_the_reserve_after_a_warning_and_go_on_once_it_is_raised
     expect(200, organizer.put(f"{AT}/budget/", json={"calls": 1000}))
     judge_all()
     assert (ann.entry(sent)["state"], alerts(organizer)) == ("scored", [])
+
+
+def test_entries_that_share_descriptions_are_not_held_for_calls_that_none_will_make(organizer):
+    world = organizer.publish(World(settings={"budget": 90}))
+    for name in ("ann", "bob", "cy"):
+        entrant(world, name).submit(world, world.perfect())
+    judge_all()
+    assert (len(organizer.ranking(world)), Spend.objects.get().held_until) == (3, None)
+
+
+def test_organizers_are_told_of_a_long_wait_and_of_many_undecided_verdicts(
+    organizer, world, provider
+):
+    entrant(world, "ann").submit(world, world.perfect())
+    with time_machine.travel(timezone.now() + timedelta(minutes=61)):
+        assert alerts(organizer) == ["long_wait"]
+    provider.fault = lambda call: None if call.control else FAULTS["refusal"][1](call)
+    judge_all()
+    assert alerts(organizer) == ["undecided"]
 
 
 def test_the_finals_may_spend_the_reserve(organizer, provider):

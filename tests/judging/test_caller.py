@@ -16,7 +16,12 @@ from tests.support.provider import error
 QUICK = Patience(first_delay=0.001, longest_delay=0.01, longest_rate_limit=0.3)
 PAIRS = [Pair("cue", f"{number} {'cue' if number % 2 else 'plain'}") for number in range(400)]
 TRUTH = [bool(number % 2) for number in range(400)]
-AT_ONCE = [name for name, (cause, _) in FAULTS.items() if cause is not Cause.TIMED_OUT]
+OF_THE_ACCOUNT = ["quota by code", "402", "401", "404", "redirect"]
+PASSING = [
+    name
+    for name, (cause, _) in FAULTS.items()
+    if cause is not Cause.TIMED_OUT and cause.remedy is not Remedy.PAUSE
+]
 
 
 def verdicts(provider, pairs, patience=QUICK, **options):
@@ -32,7 +37,7 @@ def verdicts(provider, pairs, patience=QUICK, **options):
     return asyncio.run(ask_all())
 
 
-@pytest.mark.parametrize("name", AT_ONCE)
+@pytest.mark.parametrize("name", PASSING)
 def test_a_fault_that_passes_changes_no_verdict(provider, name):
     tries = Counter()
 
@@ -63,8 +68,9 @@ def test_a_fault_that_sticks_to_one_pair_leaves_only_that_pair_undecided(provide
     assert provider.calls[-1].control
 
 
-def test_a_rate_limit_is_never_held_against_a_pair(provider):
-    provider.fault = lambda call: None if call.control else error(429)
+@pytest.mark.parametrize("name", ["429", *OF_THE_ACCOUNT])
+def test_a_limit_of_the_account_is_never_held_against_a_pair(provider, name):
+    provider.fault = lambda call: None if call.control else FAULTS[name][1](call)
     with pytest.raises(JudgeDown):
         verdicts(provider, PAIRS[:1])
 

@@ -1,15 +1,18 @@
 """Stored verdicts, turns, waiting and leases."""
 
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
 from itertools import groupby
 
 import pytest
+from django.db import connections
 from django.utils import timezone
 
+from judging.judges.base import Cause
 from judging.models import Evaluation, JudgeVersion, Lease, Verdicts
-from judging.services import claims, leases
+from judging.services import claims, health, leases
 from leaderboard.services import put_on_the_board
 from perilune.celery import MOST_UNREAD
 from perilune.flows import tasks
@@ -18,6 +21,7 @@ from tests.support.api import expect
 from tests.support.bundles import World
 from tests.support.faults import FAULTS
 from tests.support.in_process import entrant, judge_all, pass_grace
+from tests.support.provider import error
 
 
 def order_judged(provider):
@@ -179,12 +183,52 @@ def test_live_entries_go_before_finals_which_still_advance(organizer, world, pro
     assert "".join(word[0] for word in order_judged(provider)) == "llllfllllflf"
 
 
+def test_a_live_entry_does_not_wait_for_the_whole_of_a_final(organizer, world, provider, set_judge):
+    set_judge(concurrency=1)
+    closed = organizer.publish(World("closed", size=12))
+    entrant(closed, "finalist").submit(closed, closed.answers(c="final", d="final", e="final"))
+    expect(200, organizer.post("rounds/closed/close/"))
+    pass_grace(closed)
+    sweep()
+    ann, provider.delay = entrant(world, "ann"), 0.02
+
+    def enter_meanwhile(call):
+        provider.fault = None
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(ann.submit, world, world.answers(a="live")).result()
+            thread.submit(connections.close_all)
+
+    provider.fault = enter_meanwhile
+    judge_all()
+    assert order_judged(provider) == ["final", "live", "final"]
+
+
+def test_a_call_that_the_rate_limit_never_takes_holds_up_no_other_entry(world, provider, set_judge):
+    set_judge(concurrency=1)
+    later = {"Retry-After": "20"}
+    provider.fault = lambda call: error(429, headers=later) if call.description == "huge" else None
+    ann, bob = entrant(world, "ann"), entrant(world, "bob")
+    stuck, behind = (
+        ann.submit(world, world.answers(a="huge")),
+        bob.submit(world, world.answers(a="cue")),
+    )
+    for _ in range(3):
+        judge_all()
+    assert (ann.entry(stuck)["state"], bob.entry(behind)["state"]) == ("waiting", "scored")
+
+
+def test_a_paused_judge_resumes_even_with_nothing_to_judge(world):
+    health.pause(JudgeVersion.objects.get().pk, Cause.SERVER_ERROR)
+    judge_all()
+    assert JudgeVersion.objects.get().paused is None
+
+
 def test_a_silent_workers_work_is_taken_over_and_it_can_write_nothing_more(world, provider):
     ann = entrant(world, "ann")
     sent = ann.submit(world, world.answers(a="cue"))
     judge_id = JudgeVersion.objects.get().pk
     silent = leases.take(judge_id)
-    job = claims.claim_job(silent, judge_id, bulk_first=False)
+    job = claims.claim_job(silent, judge_id, bulk=False)
     [(_, vector)] = claims.advance(silent, job, put_on_the_board)
     vector.yes, vector.missing = 0b11, 0b111000
     claims.save_verdicts(silent, [vector])

@@ -8,7 +8,7 @@ from django.db import connections
 
 from competition.models import Membership, Submission
 from tests.support.api import expect
-from tests.support.bundles import World, to_csv
+from tests.support.bundles import World, to_csv, zipped
 from tests.support.in_process import Person, entrant, judge_all, teammate
 
 AT = "rounds/round-1"
@@ -67,10 +67,15 @@ def test_what_joining_takes(world, body, status):
 def test_nobody_enters_a_round_whose_private_copies_they_have_seen(organizer, world):
     expect(403, organizer.join(world, "insiders"))
     same_data, other_data = Person("otto", organizer=True), Person("oona", organizer=True)
-    expect(201, same_data.upload(World(settings={"slug": "again"}).zip()))
-    expect(201, other_data.upload(World("unrelated").zip()))
+    edited = World(settings={"slug": "again"}).files()
+    edited["examples.csv"] = edited["examples.csv"].replace("-0 cue", "-0 cue.")
+    expect(201, same_data.upload(zipped(edited)))
+    assert same_data.delete("rounds/again/").status_code == 204
     expect(403, same_data.join(world, "otto"))
+
+    expect(201, other_data.upload(World("unrelated").zip()))
     expect(201, other_data.join(world, "oona"))
+    assert expect(409, other_data.upload(zipped(edited)))["code"] == "entrant"
 
 
 def test_every_route_stores_the_same_entry_under_one_limit(organizer):

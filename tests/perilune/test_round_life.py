@@ -9,7 +9,7 @@ from perilune.flows.sweep import sweep
 from tests.support.api import expect
 from tests.support.bundles import World, zipped
 from tests.support.faults import FAULTS
-from tests.support.in_process import Person, entrant, judge_all, pass_grace
+from tests.support.in_process import Person, entrant, judge_all, mailed, pass_grace
 
 AT = "rounds/round-1"
 
@@ -142,6 +142,7 @@ def test_a_round_with_no_public_copies_judges_nothing_before_the_close(organizer
     ann = entrant(world, "ann")
     accepted = expect(202, ann.offer(world, world.perfect()))
     assert (accepted["state"], accepted["public"]) == ("scored", None)
+    assert "is accepted" in mailed(ann)[0].subject
     sweep()
     judge_all()
     assert (provider.bought, ann.board(world)["baselines"]) == ([], [])

@@ -114,7 +114,7 @@ def test_an_entry_being_scored_during_a_merge_lands_on_the_merged_team(world):
     bob.submit(world, world.perfect())
     judge_id = JudgeVersion.objects.get().pk
     lease_id = leases.take(judge_id)
-    job = claims.claim_job(lease_id, judge_id, bulk_first=False)
+    job = claims.claim_job(lease_id, judge_id, bulk=False)
     expect(200, accept(bob, propose(ann, "bob")))
     claims.advance(lease_id, job, publish_score)
     assert ann.ranking(world) == ["cy", "ann"]
@@ -124,7 +124,7 @@ def test_an_entry_being_scored_during_a_merge_lands_on_the_merged_team(world):
 def test_merged_teams_have_no_more_entries_than_one_could_have_made(organizer, days_later, status):
     now = timezone.now().replace(hour=12)
     with time_machine.travel(now):
-        world = organizer.publish(World(settings={"daily_limit": 1, "opens": now.isoformat()}))
+        world = organizer.publish(World(settings={"daily_limit": 1}))
         ann, bob = entrant(world, "ann"), entrant(world, "bob")
         proposal = propose(ann, "bob")
         for person in (ann, bob):

@@ -56,7 +56,7 @@ FAULTS = {
     "quota by type": (Cause.NO_CREDIT, lambda call: error(429, type="insufficient_quota")),
     "402": (Cause.NO_CREDIT, lambda call: error(402)),
     "401": (Cause.BAD_KEY, lambda call: error(401)),
-    "403": (Cause.BAD_KEY, lambda call: error(403)),
+    "403": (Cause.FORBIDDEN, lambda call: error(403)),
     "404": (Cause.UNKNOWN_MODEL, lambda call: error(404)),
     "unknown model in a 400": (
         Cause.UNKNOWN_MODEL,
