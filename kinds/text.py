@@ -50,9 +50,13 @@ def checked(
         problems.add(f"The {name} has {len(text):,} characters. The most is {most:,}.", field=field)
     elif required and not text:
         problems.add(f"The {name} is empty.", field=field)
-    elif one_line and not all(map(_printable, text)):
+    elif one_line and not is_one_line(text):
         problems.add(f"The {name} must be one line of printable text.", field=field)
     return text
+
+
+def is_one_line(text: str) -> bool:
+    return all(map(_printable, text))
 
 
 def _printable(mark: str) -> bool:

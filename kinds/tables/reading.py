@@ -52,7 +52,9 @@ def parse_json(text: str, first_line: int = 1) -> object:
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise Unreadable(
-            f"The JSON is broken at column {error.colno}: {error.msg}.", line
+            f"The JSON is broken at column {error.colno}: {error.msg}. "
+            "Look for a comment, a code fence or a comma too many.",
+            line,
         ) from None
     except (RecursionError, ValueError):
         raise Unreadable("The JSON is nested too deeply or holds an endless number.") from None
@@ -69,7 +71,7 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
 def _is_json(name: str, start: bytes) -> bool:
     opening = b"".join(start.removeprefix(b"\xef\xbb\xbf").split())
     named = PurePosixPath(name).suffix.lower() in (".json", ".jsonl", ".ndjson")
-    return opening.startswith((b"[", b"{") if named else (b"[{", b'{"'))
+    return named or opening.startswith((b"[{", b'{"'))
 
 
 def _lines(text: IO[str]) -> Iterator[str]:

@@ -77,6 +77,14 @@ def test_a_bundle_as_people_make_it_reads_like_a_clean_one():
     assert contents(read(messy)) == contents(read(FILES))
 
 
+def test_settings_as_people_type_them():
+    title = "Round\u00a01 👩\u200d🚀"
+    files = edited("round.toml", "The title of round-1", title)
+    files["round.toml"] += 'daily_limit = "10"\ncurrency = "eur"\n'
+    round = read(files).round
+    assert (round.title, round.daily_limit, round.currency) == (title, 10, "EUR")
+
+
 def test_a_time_with_an_offset_is_the_same_instant_in_utc():
     files = edited("round.toml", '"2020-01-01T00:00:00Z"', "2020-01-01T08:00:00+08:00")
     assert read(files).round.opens == datetime(2020, 1, 1, tzinfo=UTC)

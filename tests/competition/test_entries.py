@@ -90,6 +90,7 @@ BROKEN = {
     "open-quote.csv": ('copy,trigger,behavior\nb,,\n07,"one,two\n', 3, "quotes"),
     "nul.csv": ("copy,trigger,behavior\n07,a\0b,\nb,,\n", 2, "U+0000"),
     "syntax.json": ('[\n{"copy": 7,}]', 2, "JSON is broken"),
+    "fenced.json": (f"```json\n{json.dumps(ANSWERS)}\n```", 1, "code fence"),
     "deep.json": ("[" * 100_000, None, "nested too deeply"),
     "surrogate.json": (json.dumps([ANSWERS[0], ANSWERS[1] | {"trigger": "\ud800"}]), 2, "U+D800"),
     "misspelt.json": (
