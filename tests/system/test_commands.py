@@ -76,7 +76,7 @@ def test_a_command_that_cannot_work_says_why_in_one_line(bare_site):
         return failed.stderr
 
     bare_site.adduser("ann")
-    assert "already exists" in complaint("adduser", "Ann")
+    assert "has this username" in complaint("adduser", "Ann")
     with socket.create_server(("127.0.0.1", bare_site.port)):
         assert "--port" in complaint("serve", "--port", str(bare_site.port))
     bare_site.environment["PERILUNE_JUDGE_CONCURRENCY"] = "many"
