@@ -26,10 +26,9 @@ app.conf.update(
 )
 
 if settings.QUEUE_FILE:
-    from kombu.transport.sqlalchemy import Transport
+    from perilune.file_queue import tune_transport
 
-    # On the class, because transport options all go to SQLAlchemy's create_engine.
-    Transport.polling_interval = 0.05
+    tune_transport()
 elif settings.CELERY_BROKER_URL.startswith("redis"):
     app.conf.broker_transport_options |= {"socket_connect_timeout": 1, "socket_timeout": 3}
 

@@ -3,6 +3,9 @@
 import asyncio
 import base64
 import json
+import sqlite3
+import time
+from contextlib import closing
 
 from tests.support.bundles import World
 from tests.support.machine import eventually
@@ -103,3 +106,18 @@ def test_a_rate_limit_holds_across_workers(site, provider):
     # Only a floor, which a slow machine cannot break. Unshared, the limit would allow half of it.
     paced = [call.at for call in provider.calls if not call.control][4:]
     assert paced[-1] - paced[0] > 0.8 * len(paced) / 30
+
+
+def test_workers_that_race_to_remake_a_wiped_queue_all_survive(local_site):
+    world = World()
+    [team], workers = start_apart(local_site, world, teams=1, workers=3)
+    path = local_site.folder / "data" / "queue.sqlite3"
+    with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as queue:
+        for _ in range(40):
+            queue.execute("BEGIN IMMEDIATE")
+            queue.execute("DELETE FROM kombu_message")
+            queue.execute("DELETE FROM kombu_queue")
+            queue.execute("COMMIT")
+            time.sleep(0.12)
+    team.once(team.submit(world, world.perfect()), "scored")
+    assert [worker.poll() for worker in workers] == [None] * 3
