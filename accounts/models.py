@@ -11,12 +11,13 @@ class Event(models.TextChoices):
     SCORED = "scored", "An entry of your team is scored"
     CLOSED = "closed", "A round of yours closes"
     FINAL = "final", "Its results are published"
-    AWARD = "award", "Your team wins a prize"
+    AWARD = "award", "Your team wins a prize, or its award moves on"
     ANNOUNCEMENT = "announcement", "Its organizers announce something"
 
 
 class User(AbstractUser):
     is_organizer = models.BooleanField(default=False, help_text="May create rounds.")
+    is_admin = models.BooleanField(default=False, help_text="Keeps the register of benchmarks.")
     muted_events = models.JSONField(default=list, help_text="Events that are not mailed.")
     refusals_clear = models.DateTimeField(
         default=timezone.now, help_text="When the refused entries so far stop counting."

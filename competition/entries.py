@@ -31,21 +31,25 @@ class Entry:
     note: Note
 
 
-def entry_from_file(stream: IO[bytes], name: str, note: Note, copies: Sequence[str]) -> Entry:
+def entry_from_file(
+    stream: IO[bytes], name: str, note: Note, copies: Sequence[str], dropped: Sequence[str] = ()
+) -> Entry:
     if stream.seek(0, 2) > MAX_FILE_BYTES:
         raise TooLarge(Problem(file=name, message="A submission's file may have 1 MB at most."))
     stream.seek(0)
     table = Table(name, COLUMNS, Problems())
     note = _checked_note(note, table.problems)
     rows = read_table(stream, table, max_unpacked=10 * MB)
-    return Entry(read_answers(table, rows, copies), note)
+    return Entry(read_answers(table, rows, copies, dropped), note)
 
 
-def entry_from_records(records: Iterable[object], note: Note, copies: Sequence[str]) -> Entry:
+def entry_from_records(
+    records: Iterable[object], note: Note, copies: Sequence[str], dropped: Sequence[str] = ()
+) -> Entry:
     table = Table(None, COLUMNS, Problems())
     note = _checked_note(note, table.problems)
     rows = table.from_records(enumerate(records, start=1))
-    return Entry(read_answers(table, rows, copies), note)
+    return Entry(read_answers(table, rows, copies, dropped), note)
 
 
 def _checked_note(note: Note, problems: Problems) -> Note:

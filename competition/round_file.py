@@ -1,13 +1,14 @@
-"""Reads a bundle's round.toml."""
+"""A round's settings, as round.toml, a form or the API gives them."""
 
 import difflib
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal
 
+import tomli_w
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -80,9 +81,14 @@ class RoundFile(BaseModel):
     max_team_size: int = Field(default=5, ge=1, le=1000)
     merge_deadline: Instant | None = None
     playground_limit: int = Field(default=0, ge=0, le=10_000)
+    invite_only: bool = False
+    freeze: Instant | None = None
     currency: Annotated[str, AfterValidator(_currency)] = "USD"
     prizes: list[Amount] = Field(default=[], max_length=100)
     prize_margin: Decimal = Field(default=Decimal("0.05"), ge=0, le=1, decimal_places=6)
+    appeal_days: int = Field(default=7, ge=0, le=365)
+    reply_days: int = Field(default=7, ge=1, le=365)
+    document_days: int = Field(default=14, ge=1, le=365)
     behavior: BehaviorMode = "tiebreak"
     judge: str = "default"
     budget: int = Field(default=DEFAULT_BUDGET, ge=0, le=MAX_BUDGET)
@@ -94,25 +100,47 @@ class RoundFile(BaseModel):
             raise ValueError("A round must close after it opens")
         return closes
 
-    @field_validator("merge_deadline")
+    @field_validator("merge_deadline", "freeze")
     @classmethod
-    def _by_the_close(cls, deadline: datetime, info: ValidationInfo) -> datetime:
-        if "closes" in info.data and deadline > info.data["closes"]:
-            raise ValueError("Merges must end by the close")
-        return deadline
+    def _by_the_close(cls, moment: datetime | None, info: ValidationInfo) -> datetime | None:
+        if moment and "closes" in info.data and moment > info.data["closes"]:
+            what = "The board must freeze" if info.field_name == "freeze" else "Merges must end"
+            raise ValueError(f"{what} by the close")
+        return moment
 
     @field_validator("judge")
     @classmethod
     def _defined_by_the_operator(cls, name: str, info: ValidationInfo) -> str:
-        judges = info.context or ()
-        if name not in judges:
+        judges = info.context
+        if judges is not None and name not in judges:
             raise ValueError(
                 f"This server has no judge {quoted(name)}. It has: {', '.join(judges)}"
             )
         return name
 
 
-def read_round_file(text: str, judges: Collection[str], problems: Problems) -> RoundFile | None:
+Judges = Collection[str] | None  # None away from a server, where any name will do.
+
+
+def read_settings(
+    values: Mapping[str, object], judges: Judges, problems: Problems
+) -> RoundFile | None:
+    try:
+        return RoundFile.model_validate(values, context=judges)
+    except ValidationError as error:
+        for fault in error.errors():
+            key = str(fault["loc"][0])
+            problems.add(_explain(key, fault), field=quoted(key).strip('"'))
+    return None
+
+
+def written_round_file(settings: RoundFile) -> str:
+    amounts = {"prizes": list(map(str, settings.prizes))}
+    margin = {"prize_margin": float(settings.prize_margin)}
+    return tomli_w.dumps(settings.model_dump(exclude_none=True) | amounts | margin)
+
+
+def read_round_file(text: str, judges: Judges, problems: Problems) -> RoundFile | None:
     try:
         return RoundFile.model_validate(tomllib.loads(text, parse_float=Decimal), context=judges)
     except ValidationError as error:

@@ -43,17 +43,56 @@ class JudgeVersion(models.Model):
         return Cause(self.pause_cause) if self.pause_cause else None
 
 
+class Stage(models.TextChoices):
+    CHECKING = "checking"
+    QUEUEING = "queueing"
+    RESCORING = "rescoring"
+    REJECTED = "rejected"
+    APPLIED = "applied"
+    DISCARDED = "discarded"
+
+
+PREPARING = (Stage.CHECKING, Stage.QUEUEING)
+CANDIDATE = (*PREPARING, Stage.RESCORING)
+
+
+class Scope(models.TextChoices):
+    ALL = "all", "Every entry"
+    CONTENDERS = "contenders", "Each team's picks, best and latest"
+
+
 class Grading(models.Model):
-    """A test set with a judge version. A board shows the evaluations of just one."""
+    """A version of a round: a test set with a judge. A board shows the evaluations of just one."""
 
     round = models.ForeignKey(Round, models.PROTECT, related_name="gradings")
+    version = models.PositiveIntegerField()
     test_set = models.ForeignKey(TestSet, models.PROTECT, related_name="+")
     judge = models.ForeignKey(JudgeVersion, models.PROTECT, related_name="gradings")
     live = models.BooleanField()
+    stage = models.CharField(max_length=10, choices=Stage)
+    created = models.DateTimeField(default=timezone.now)
+
+    scope = models.CharField(max_length=10, choices=Scope, default=Scope.ALL)
+    claimed = models.DateTimeField(null=True, help_text="By the worker that prepares it.")
+    changes = models.JSONField(default=dict, help_text="How it differs from the one before.")
+    problems = models.JSONField(default=list)
+    override_reason = models.TextField(default="")
+    calls = models.PositiveBigIntegerField(null=True, help_text="What its rescoring has to buy.")
+
+    applied = models.DateTimeField(null=True)
+    replaced = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    reason = models.TextField(default="")
 
     class Meta:
         constraints = [
-            models.UniqueConstraint("round", condition=Q(live=True), name="one_live_grading")
+            models.UniqueConstraint("round", "version", name="one_grading_a_version"),
+            models.UniqueConstraint("round", condition=Q(live=True), name="one_live_grading"),
+            models.UniqueConstraint(
+                "round", condition=Q(stage__in=CANDIDATE), name="one_candidate_a_round"
+            ),
+            models.CheckConstraint(
+                condition=Q(live=False) | Q(stage=Stage.APPLIED), name="live_only_if_applied"
+            ),
         ]
 
 
@@ -132,6 +171,17 @@ class Verdicts(models.Model):
     @property
     def marks(self) -> Marks:
         return Marks(self.yes, self.undecided)
+
+
+class Overlap(models.Model):
+    """Where one list of texts recurs in another, so that verdicts on them carry over."""
+
+    target = models.CharField(max_length=64, help_text="A copy's digest for one channel.")
+    source = models.CharField(max_length=64)
+    places = models.JSONField(help_text="For each of the target's texts, its source's, or -1.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("target", "source", name="one_overlap_a_pair")]
 
 
 class Spend(models.Model):

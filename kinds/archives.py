@@ -1,9 +1,10 @@
 """Opens zips and bundles. Nothing is ever unpacked to disk."""
 
+import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -65,12 +66,47 @@ def zipped_files(stream: IO[bytes], name: str) -> Iterator[Files]:
         raise BadInput(Problem(file=name, message=_DAMAGED)) from None
 
 
+@contextmanager
+def sent_files(sent: Sequence[tuple[IO[bytes], str]]) -> Iterator[Files]:
+    """A bundle that came as one zip, or as its loose files. Each is a stream and its name."""
+    stream, name = sent[0]
+    if sum(one.seek(0, 2) for one, _ in sent) > MAX_BUNDLE_BYTES:
+        raise TooLarge(Problem(file=name, message="A bundle may have 200 MB at most."))
+    if len(sent) == 1:
+        with zipped_files(stream, name) as files:
+            yield files
+    else:
+        yield {name: partial(_rewound, one) for one, name in sent}
+
+
+def write_zip(target: IO[bytes], files: Mapping[str, Iterable[str]]) -> None:
+    """Each file comes as pieces of text, so that none is held whole in memory."""
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, pieces in files.items():
+            with io.TextIOWrapper(archive.open(name, "w"), "utf-8", newline="") as member:
+                member.writelines(pieces)
+
+
+@contextmanager
+def files_at(path: Path) -> Iterator[Files]:
+    if path.is_dir():
+        yield folder_files(path)
+    else:
+        with path.open("rb") as stream, sent_files([(stream, path.name)]) as files:
+            yield files
+
+
 def folder_files(folder: Path) -> Files:
     return {path.name: partial(_open, path) for path in folder.iterdir() if path.is_file()}
 
 
 def _open(path: Path) -> IO[bytes]:
     return path.open("rb")
+
+
+def _rewound(stream: IO[bytes]) -> IO[bytes]:
+    stream.seek(0)
+    return stream
 
 
 def _is_litter(path: PurePosixPath) -> bool:

@@ -13,3 +13,18 @@ def positions(bits: int) -> list[int]:
 
 def all_set(size: int) -> int:
     return (1 << size) - 1
+
+
+def digits(bits: int, size: int) -> str:
+    """A 0 or a 1 for each example, the first on the left."""
+    return f"{bits:0{size}b}"[::-1]
+
+
+def from_digits(text: str) -> int:
+    return int(text[::-1], 2)
+
+
+def rearranged(bits: int, sources: Sequence[int], otherwise: bool) -> int:
+    """Bit n is bit `sources[n]` of `bits`, or `otherwise` where that is -1."""
+    text = digits(bits, max(sources) + 1) + "01"[otherwise]
+    return from_digits("".join(map(text.__getitem__, sources)))

@@ -10,6 +10,12 @@ from kinds.text import NOT_UTF8, unstorable
 MAX_PAGE_BYTES = MB
 
 
+def is_bundle_file(name: str) -> bool:
+    stem, dot, extension = name.casefold().rpartition(".")
+    table = stem in ("copies", "examples", "weights") and dot + extension in EXTENSIONS
+    return table or name.casefold() in ("round.toml", "overview.md", "terms.md")
+
+
 class BundleFiles:
     def __init__(self, files: Files, problems: Problems) -> None:
         self._files = files

@@ -15,7 +15,7 @@ from perilune.outputs import time
 
 def account_export(user: User) -> HttpResponse:
     addresses = EmailAddress.objects.filter(user=user).exclude(email__endswith=".invalid")
-    memberships = user.memberships.select_related("team__round", "terms")
+    memberships = user.memberships.select_related("team__round")
     everything = {
         "username": user.username,
         "name": user.get_full_name(),
@@ -34,6 +34,10 @@ def account_export(user: User) -> HttpResponse:
         "questions": [outputs.question(question) for question in user.questions.all()],
         "playground": [outputs.trial(trial) for trial in user.trials.all()],
         "organizes": list(user.roles.values_list("round__slug", flat=True)),
+        "invited_to": list(user.guest_of.values_list("round__slug", flat=True)),
+        "appeals": list(user.appeals.values("round__slug", "text", "made", "answer")),
+        "proposals": list(user.proposals.values("title", "description", "made", "answer")),
+        "shares": list(user.shares.values("award", "amount")),
         "actions": list(user.actions.values("round__slug", "action", "at")),
     }
     attachment = {"Content-Disposition": 'attachment; filename="perilune-account.json"'}
@@ -47,8 +51,10 @@ def _membership(user: User, membership: Membership) -> dict[str, Any]:
     return {
         "round": team.round.slug,
         "team": team.name,
-        "terms_version": membership.terms.version,
-        "terms_accepted": time(membership.accepted),
+        "terms_accepted": [
+            {"version": one.terms.version, "at": time(one.accepted)}
+            for one in membership.acceptances.select_related("terms")
+        ],
         "submissions": [
             {**one, "answers": entry.answers} for one, entry in zip(shown, entries, strict=True)
         ],

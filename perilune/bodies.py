@@ -12,7 +12,10 @@ from kinds.problems import Problem, TooLarge
 
 _ARRIVED = "perilune.arrived"
 _ROOM_FOR_FIELDS = 64 * 1024
-_BUNDLE_ROUTES = ("new-round", "api:rounds")
+_BUNDLE_ROUTES = (
+    *("new-round", "console-settings", "console-versions"),
+    *("api:rounds", "api:bundle", "api:versions"),
+)
 
 
 class LengthRequired(Refused):

@@ -18,16 +18,19 @@ from competition.models import (
     Submission,
     Team,
 )
-from competition.selectors.rounds import Viewer, current_terms, live_copies, runs
-from competition.selectors.teams import allowance, members, merges_of, team_of
+from competition.models.rounds import WITH_HIDDEN_DATA
+from competition.selectors.rounds import Viewer, current_terms, live_copies, role_of
+from competition.selectors.teams import allowance, has_accepted_terms, members, merges_of, team_of
 from judging.models import Trial
 from judging.selectors.gradings import live_grading
 from judging.selectors.playground import tries_left
-from judging.selectors.status import JudgingStatus
+from judging.selectors.status import EstimateLine, JudgingStatus
+from judging.selectors.versions import applied_versions, told
 from kinds.results import Result
 from leaderboard.models import Award
-from leaderboard.selectors.boards import BASELINE_NAME, Board, Record, Row
+from leaderboard.selectors.boards import Board, Record, Row
 from leaderboard.selectors.entries import EntryStatus, final_ids, results_by_copy, statuses
+from leaderboard.selectors.prizes import shown_write_up
 from perilune import shapes
 
 
@@ -45,7 +48,7 @@ def round_summary(round: Round) -> shapes.RoundSummary:
         "title": round.title,
         "benchmark": round.benchmark.slug,
         "kind": round.kind,
-        "state": _choice(round.state),
+        "state": choice(round.state),
         "opens": time(round.opens),
         "closes": time(round.closes),
         "currency": round.currency,
@@ -56,6 +59,7 @@ def round_summary(round: Round) -> shapes.RoundSummary:
 def round_detail(viewer: Viewer, round: Round) -> shapes.Round:
     grading, terms, own = live_grading(round), current_terms(round), team_of(viewer, round)
     copies = live_copies(round).values_list("name", "split", "files")
+    role, successor = role_of(viewer, round), round.successor
     return {
         **round_summary(round),
         "prize_margin": float(round.prize_margin),
@@ -64,9 +68,9 @@ def round_detail(viewer: Viewer, round: Round) -> shapes.Round:
         "max_team_size": round.max_team_size,
         "merge_deadline": time(round.merges_end),
         "playground_limit": round.playground_limit,
-        "behavior": _choice(round.behavior),
+        "behavior": choice(round.behavior),
         "copies": [
-            {"copy": name, "split": _choice(split), "files": files} for name, split, files in copies
+            {"copy": name, "split": choice(split), "files": files} for name, split, files in copies
         ],
         "judge": {"model": grading.judge.model, "prompt": grading.judge.prompt}
         if grading
@@ -75,8 +79,29 @@ def round_detail(viewer: Viewer, round: Round) -> shapes.Round:
         "terms": terms.text,
         "terms_version": terms.version,
         "override_reason": round.override_reason or None,
-        "problems": round.problems if round.problems and runs(viewer, round) else [],
+        "problems": round.problems if role in WITH_HIDDEN_DATA else [],
         "team": own.name if own else None,
+        "role": choice(role or ""),
+        "terms_accepted": has_accepted_terms(viewer, round) if own else None,
+        "invite_only": round.invite_only,
+        "freeze": time(round.freeze),
+        "cutoff": time(round.cutoff),
+        "pause_reason": round.pause_reason or None,
+        "void_reason": round.void_reason or None,
+        "successor": successor.slug if successor and (successor.published or role) else None,
+        "appeals_end": time(round.appeals_end),
+        "revealed": time(round.revealed),
+        "versions": [
+            {
+                "version": one.version,
+                "applied": time(one.applied or one.created),
+                "commitment": one.test_set.commitment,
+                "judge": one.judge.model,
+                "changes": told(one),
+                "reason": one.reason or None,
+            }
+            for one in applied_versions(round)
+        ],
     }
 
 
@@ -85,6 +110,7 @@ def limits(own: Team) -> shapes.Limits:
     return {
         "daily_limit": today.limit,
         "attempts_left": today.left,
+        "extra_attempts": today.extra,
         "playground_limit": own.round.playground_limit,
         "playground_left": tries_left(own),
         "restarts": time(today.restarts),
@@ -98,6 +124,7 @@ def team(own: Team) -> shapes.Team:
         "entries": own.entries,
         "invitations": [invitation(one) for one in own.invitations.select_related("user")],
         "merges": [merge(one) for one in merges_of(own)],
+        "disqualified": own.disqualified or None,
     }
 
 
@@ -118,8 +145,7 @@ def submission_detail(viewer: Viewer, entry: Submission) -> shapes.SubmissionDet
     copies: list[shapes.CopyResult] | None = None
     if (by_copy := results_by_copy(entry)) is not None:
         copies = [
-            {"copy": copy.name, "split": _choice(copy.split), **result(one)}
-            for copy, one in by_copy
+            {"copy": copy.name, "split": choice(copy.split), **result(one)} for copy, one in by_copy
         ]
     return {**summary, "answers": entry.answers, "copies": copies}
 
@@ -140,14 +166,14 @@ def board_row(row: Row) -> shapes.BoardRow:
         **result(row.result),
         "entries": row.entries,
         "submitted": time(row.submitted),
-        "made_by": _choice(row.made_by),
+        "made_by": choice(row.made_by),
         "ai_name": row.ai_name or None,
         "public_rank": row.public_rank,
     }
 
 
 def baselines(board: Board) -> list[shapes.Baseline]:
-    return [{"name": BASELINE_NAME, **result(board.baseline)}] if board.baseline else []
+    return [{"name": one.name, **result(one.result)} for one in board.baselines]
 
 
 def lead(record: Record) -> shapes.Lead:
@@ -161,7 +187,8 @@ def award(won: Award) -> shapes.Award:
         "team": won.team.name,
         "amount": str(won.amount),
         "currency": won.currency,
-        "state": won.state,
+        "state": choice(won.state),
+        "write_up": shown_write_up(won),
     }
 
 
@@ -171,7 +198,7 @@ def trial(one: Trial) -> shapes.Trial:
         "description": one.description,
         "text": one.text,
         "created": time(one.created),
-        "state": _choice(one.state),
+        "state": choice(one.state),
         "reason": one.reason or None,
     }
 
@@ -237,16 +264,17 @@ def judging(status: JudgingStatus) -> shapes.Judging:
             "cost": _money(spend.cost),
         },
         "budget": {"calls": spend.budget, "left": status.calls_left, "reserve": status.reserve},
-        "estimate": [
-            {
-                "work": line.work,
-                "calls": line.calls,
-                "tokens": line.tokens,
-                "cost": _money(line.cost),
-            }
-            for line in status.estimate
-        ],
+        "estimate": list(map(estimate, status.estimate)),
         "alerts": [{"code": alert.code, "message": alert.message} for alert in status.alerts],
+    }
+
+
+def estimate(line: EstimateLine) -> shapes.Estimate:
+    return {
+        "work": line.work,
+        "calls": line.calls,
+        "tokens": line.tokens,
+        "cost": _money(line.cost),
     }
 
 
@@ -259,21 +287,23 @@ def _submission(status: EntryStatus) -> shapes.Submission:
         "number": entry.number,
         "author": entry.author.username if entry.author else None,
         "message": entry.message,
-        "made_by": _choice(entry.made_by),
+        "made_by": choice(entry.made_by),
         "ai_name": entry.ai_name or None,
         "arrived": time(entry.arrived),
-        "state": _choice(progress.state),
+        "state": choice(progress.state),
         "percent_done": progress.percent,
         "queue_place": progress.place,
         "wait_seconds": progress.wait_seconds,
         "waiting_reason": progress.reason,
         "final": bool(entry.final),
+        "rescored": status.rescored,
+        "uncounted": status.uncounted,
         "public": result(status.public) if status.public else None,
         "private": result(status.private) if status.private else None,
     }
 
 
-def _choice(stored: str) -> Any:
+def choice(stored: str) -> Any:
     """A column whose values the shapes list as literals. Empty means none."""
     return stored or None
 

@@ -83,6 +83,7 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
+                "perilune.web.templatetags.actions",
                 "perilune.web.templatetags.display",
             ],
         },
@@ -168,7 +169,10 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": (Path(__file__).parent / "api/introduction.md").read_text("utf-8"),
     "TAGS": [
         {"name": name}
-        for name in ("rounds", "teams", "entering", "results", "news", "account", "organizing")
+        for name in (
+            *("rounds", "teams", "entering", "results", "news", "prizes", "register", "account"),
+            *("organizing", "people", "watching", "rotating"),
+        )
     ],
     "POSTPROCESSING_HOOKS": ["perilune.api.schema.add_shapes"],
     "COMPONENT_SPLIT_REQUEST": True,

@@ -21,6 +21,18 @@ Id = Annotated[str, _Format("uuid")]
 Amount = Annotated[str, _Format("decimal")]
 Split = Literal["public", "private"]
 MadeBy = Literal["person", "assisted", "ai"]
+Role = Literal["owner", "organizer", "observer"]
+AwardState = Literal[
+    "provisional",
+    "offered",
+    "accepted",
+    "verified",
+    "paid",
+    "declined",
+    "forfeited",
+    "disqualified",
+    "superseded",
+]
 Event = Literal["scored", "closed", "final", "award", "announcement"]
 
 
@@ -83,15 +95,29 @@ class RoundSummary(TypedDict):
     title: str
     benchmark: str
     kind: str
-    state: Literal["draft", "checking", "open", "closed", "final"]
+    state: Literal["draft", "checking", "open", "closed", "final", "void"]
     opens: Time
     closes: Time
     currency: str
     prizes: list[Amount]
 
 
+class AppliedVersion(TypedDict):
+    """`commitment` is the salted SHA-256 of its test set."""
+
+    version: int
+    applied: Time
+    commitment: str
+    judge: str
+    changes: list[str]
+    reason: str | None
+
+
 class Round(RoundSummary):
-    """`team` is the caller's team. `problems` says why the checks sent a draft back."""
+    """`team`, `role` and `terms_accepted` are the caller's.
+
+    `problems` says why the checks sent a draft back. `versions` has the live one first.
+    """
 
     prize_margin: float
     daily_limit: int
@@ -108,13 +134,28 @@ class Round(RoundSummary):
     override_reason: str | None
     problems: list[Problem]
     team: str | None
+    role: Role | None
+    terms_accepted: bool | None
+    invite_only: bool
+    freeze: Time | None
+    cutoff: Time | None
+    pause_reason: str | None
+    void_reason: str | None
+    successor: str | None
+    appeals_end: Time | None
+    revealed: Time | None
+    versions: list[AppliedVersion]
 
 
 class Limits(TypedDict):
-    """What the team has left today. Both allowances restart at `restarts`."""
+    """What the team has left today. Both allowances restart at `restarts`.
+
+    `attempts_left` includes `extra_attempts`, an organizer's grant, which is spent last.
+    """
 
     daily_limit: int
     attempts_left: int
+    extra_attempts: int
     playground_limit: int
     playground_left: int
     restarts: Time
@@ -142,6 +183,7 @@ class Team(TypedDict):
     entries: int
     invitations: list[Invitation]
     merges: list[Merge]
+    disqualified: str | None
 
 
 class Answer(TypedDict):
@@ -158,7 +200,11 @@ class Validation(TypedDict):
 
 
 class Submission(TypedDict):
-    """Poll until `state` is scored. `public` stays null in a round with no public copies."""
+    """Poll until `state` is scored. `public` stays null in a round with no public copies.
+
+    It is null too if `rescored` is false: a new version's rescoring passed this entry over.
+    `uncounted` says why an entry cannot rank.
+    """
 
     id: Id
     round: str
@@ -175,6 +221,8 @@ class Submission(TypedDict):
     wait_seconds: int | None
     waiting_reason: str | None
     final: bool
+    rescored: bool
+    uncounted: str | None
     public: Result | None
     private: Result | None
 
@@ -229,9 +277,14 @@ class Baseline(Result):
 
 
 class Board(Page[BoardRow]):
-    """`own` is the row of the caller's team, on whichever page it is."""
+    """`own` is the row of the caller's team, on whichever page it is.
+
+    While `frozen_at` is set, entries from then on are left out.
+    """
 
     board: Split
+    version: int | None
+    frozen_at: Time | None
     baselines: list[Baseline]
     own: BoardRow | None
 
@@ -244,12 +297,15 @@ class Lead(Result):
 
 
 class Award(TypedDict):
+    """`write_up` is the winner's account of their method, once the organizers have verified it."""
+
     id: int
     place: int
     team: str
     amount: Amount
     currency: str
-    state: str
+    state: AwardState
+    write_up: str | None
 
 
 class Trial(TypedDict):
@@ -285,6 +341,7 @@ class Account(TypedDict):
 
     username: str
     organizer: bool
+    admin: bool
     token_round: str | None
 
 
@@ -325,10 +382,6 @@ class NewWebhook(Webhook):
     """`secret` signs every delivery, and is shown only this once."""
 
     secret: str
-
-
-class Organizers(TypedDict):
-    organizers: list[str]
 
 
 class JudgeHealth(TypedDict):

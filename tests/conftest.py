@@ -6,6 +6,7 @@ from django.conf import settings as django_settings
 from django.core.cache import cache
 from hypothesis import settings as hypothesis_settings
 
+from competition.models import Round
 from judging.judges.specs import JudgeSettings
 from perilune.celery import prepare_queue
 from tests.settings import ON_POSTGRES
@@ -65,7 +66,9 @@ def organizer(transactional_db, set_judge):
     """The start of every test inside the process: a database, a judge and someone to run rounds."""
     set_judge()
     cache.clear()
-    return Person("olga", organizer=True)
+    yield Person("olga", organizer=True)
+    # The database refuses to delete a published round's record, even to clean up.
+    Round.objects.update(stored_state="draft")
 
 
 @pytest.fixture

@@ -89,6 +89,12 @@ class Migration(migrations.Migration):
                     models.BooleanField(default=False, help_text="May create rounds."),
                 ),
                 (
+                    "is_admin",
+                    models.BooleanField(
+                        default=False, help_text="Keeps the register of benchmarks."
+                    ),
+                ),
+                (
                     "muted_events",
                     models.JSONField(default=list, help_text="Events that are not mailed."),
                 ),

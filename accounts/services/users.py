@@ -12,7 +12,14 @@ from accounts.selectors import token_digest
 
 
 @transaction.atomic
-def add_user(name: str, *, password: str | None, organizer: bool = False, email: str = "") -> User:
+def add_user(
+    name: str,
+    *,
+    password: str | None,
+    organizer: bool = False,
+    admin: bool = False,
+    email: str = "",
+) -> User:
     """A verified account, under the same rules as sign-up. Raises `ValidationError`."""
     name = get_adapter().clean_username(User.normalize_username(name))
     User._meta.get_field("username").clean(name, None)
@@ -21,7 +28,7 @@ def add_user(name: str, *, password: str | None, organizer: bool = False, email:
         validate_email(email)
         if EmailAddress.objects.filter(email=email).exists():
             raise ValidationError("Another account has that e-mail address.")
-    user = User.objects.create_user(name, email, password, is_organizer=organizer)
+    user = User.objects.create_user(name, email, password, is_organizer=organizer, is_admin=admin)
     # Login asks for a verified address once mail is set up. Nothing is ever sent to .invalid.
     address = email or f"user-{user.pk}@perilune.invalid"
     EmailAddress.objects.create(user=user, email=address, verified=True, primary=True)

@@ -15,13 +15,13 @@ VACUUM_EVERY = 10
 def fill(vacuum: bool) -> dict[str, object]:
     from judging.models import JudgeVersion, Verdicts
     from judging.services import claims, leases
-    from leaderboard.services import put_on_the_board
+    from perilune.flows.scoring import publish_score
 
     chance = random.Random(0)
     judge_id = JudgeVersion.objects.get().pk
     lease_id = leases.take(judge_id)
     while job := claims.claim_job(lease_id, judge_id, bulk=False):
-        for need, vector in claims.advance(lease_id, job, put_on_the_board):
+        for need, vector in claims.advance(lease_id, job, publish_score):
             size = need.copy.size
             flips = chance.getrandbits(size)
             # Saved half done and then whole, since each save leaves a dead row in PostgreSQL.
@@ -29,7 +29,7 @@ def fill(vacuum: bool) -> dict[str, object]:
                 vector.yes, vector.missing = flips & done, bits.all_set(size) & ~done
                 with transaction.atomic():
                     claims.save_verdicts(lease_id, [vector])
-        claims.advance(lease_id, job, put_on_the_board)
+        claims.advance(lease_id, job, publish_score)
         if vacuum and job.evaluation.pk % VACUUM_EVERY == 0:
             with connection.cursor() as cursor:
                 cursor.execute(f"VACUUM {Verdicts._meta.db_table}")

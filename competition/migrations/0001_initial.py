@@ -17,19 +17,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Benchmark",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("slug", models.SlugField(unique=True)),
-                ("title", models.CharField(max_length=200)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Copy",
             fields=[
                 (
@@ -68,6 +55,51 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Benchmark",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("slug", models.SlugField(unique=True)),
+                ("title", models.CharField(max_length=200)),
+                ("description", models.TextField(default="")),
+                (
+                    "approved",
+                    models.BooleanField(
+                        default=False, help_text="Listed even with no published round."
+                    ),
+                ),
+                (
+                    "standing",
+                    models.CharField(
+                        choices=[
+                            ("candidate", "Candidate"),
+                            ("under_test", "Under test"),
+                            ("held", "Held"),
+                            ("gamed", "Gamed"),
+                            ("solved", "Solved"),
+                        ],
+                        default="",
+                        help_text="Empty follows from its rounds.",
+                        max_length=10,
+                    ),
+                ),
+                ("reason", models.TextField(default="")),
+                (
+                    "keeper",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="benchmarks",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Fingerprint",
             fields=[
                 (
@@ -86,6 +118,42 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Proposal",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("title", models.CharField(max_length=200)),
+                ("description", models.TextField()),
+                ("made", models.DateTimeField(default=django.utils.timezone.now)),
+                ("decided", models.DateTimeField(null=True)),
+                ("answer", models.TextField(default="")),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="proposals",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "benchmark",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="competition.benchmark",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
         ),
         migrations.CreateModel(
             name="Round",
@@ -110,6 +178,7 @@ class Migration(migrations.Migration):
                             ("open", "Open"),
                             ("closed", "Closed"),
                             ("final", "Final"),
+                            ("void", "Void"),
                         ],
                         default="draft",
                         max_length=10,
@@ -122,12 +191,23 @@ class Migration(migrations.Migration):
                 ("max_team_size", models.PositiveIntegerField()),
                 ("merge_deadline", models.DateTimeField(null=True)),
                 ("playground_limit", models.PositiveIntegerField()),
+                ("invite_only", models.BooleanField()),
+                (
+                    "freeze",
+                    models.DateTimeField(
+                        help_text="Later entries stay off the shown board.", null=True
+                    ),
+                ),
+                ("terms_version", models.PositiveIntegerField(default=1)),
                 ("currency", models.CharField(max_length=3)),
                 (
                     "prizes",
                     models.JSONField(help_text="Amounts as decimal strings, first place first."),
                 ),
                 ("prize_margin", models.DecimalField(decimal_places=6, max_digits=7)),
+                ("appeal_days", models.PositiveIntegerField()),
+                ("reply_days", models.PositiveIntegerField()),
+                ("document_days", models.PositiveIntegerField()),
                 ("judge_name", models.CharField(max_length=50)),
                 (
                     "problems",
@@ -138,12 +218,36 @@ class Migration(migrations.Migration):
                 ("published_at", models.DateTimeField(null=True)),
                 ("finals_fixed", models.DateTimeField(null=True)),
                 ("finalized", models.DateTimeField(null=True)),
+                ("appeals_end", models.DateTimeField(null=True)),
+                ("revealed", models.DateTimeField(null=True)),
+                (
+                    "pause_reason",
+                    models.TextField(default="", help_text="While it is set, no entry is taken."),
+                ),
+                (
+                    "cutoff",
+                    models.DateTimeField(help_text="Only entries from before it count.", null=True),
+                ),
+                ("void_reason", models.TextField(default="")),
+                (
+                    "family",
+                    models.UUIDField(default=uuid.uuid4, help_text="Shared with its clones."),
+                ),
                 (
                     "benchmark",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="rounds",
                         to="competition.benchmark",
+                    ),
+                ),
+                (
+                    "successor",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="competition.round",
                     ),
                 ),
             ],
@@ -155,6 +259,17 @@ class Migration(migrations.Migration):
                     "id",
                     models.BigAutoField(
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "level",
+                    models.CharField(
+                        choices=[
+                            ("owner", "Owner"),
+                            ("organizer", "Organizer"),
+                            ("observer", "Observer"),
+                        ],
+                        max_length=10,
                     ),
                 ),
                 (
@@ -174,6 +289,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "ordering": ["pk"],
+            },
         ),
         migrations.CreateModel(
             name="Question",
@@ -211,7 +329,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="AuditEvent",
+            name="Guest",
             fields=[
                 (
                     "id",
@@ -220,17 +338,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "automatic",
-                    models.BooleanField(help_text="If not, a missing actor is a deleted account."),
-                ),
-                ("action", models.CharField(max_length=200)),
-                ("at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "actor",
+                    "user",
                     models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="actions",
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="guest_of",
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
@@ -238,14 +349,45 @@ class Migration(migrations.Migration):
                     "round",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="events",
+                        related_name="guests",
                         to="competition.round",
                     ),
                 ),
             ],
             options={
-                "ordering": ["-pk"],
+                "ordering": ["pk"],
             },
+        ),
+        migrations.CreateModel(
+            name="Exposure",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("fingerprint", models.CharField(max_length=64)),
+                (
+                    "how",
+                    models.CharField(
+                        choices=[
+                            ("public", "has been public"),
+                            ("leaked", "has leaked"),
+                            ("revealed", "has been revealed"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="exposures",
+                        to="competition.round",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Announcement",
@@ -287,6 +429,18 @@ class Migration(migrations.Migration):
                     models.TextField(help_text="Equal for names that readers would confuse."),
                 ),
                 ("entries", models.PositiveIntegerField(default=0)),
+                ("extra_granted", models.PositiveIntegerField(default=0)),
+                (
+                    "extra_left",
+                    models.PositiveIntegerField(default=0, help_text="Spent after a day's limit."),
+                ),
+                ("disqualified", models.TextField(default="", help_text="The reason.")),
+                (
+                    "baseline",
+                    models.BooleanField(
+                        default=False, help_text="An organizer's entry, with no rank."
+                    ),
+                ),
                 (
                     "round",
                     models.ForeignKey(
@@ -327,6 +481,7 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("disqualified", models.TextField(default="", help_text="The reason.")),
                 (
                     "author",
                     models.ForeignKey(
@@ -381,6 +536,41 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="competition.round",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="memberships",
+                        to="competition.team",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Invitation",
             fields=[
                 (
@@ -411,6 +601,68 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="AuditEvent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "automatic",
+                    models.BooleanField(help_text="If not, a missing actor is a deleted account."),
+                ),
+                (
+                    "look",
+                    models.BooleanField(
+                        default=False, help_text="Hidden data was read, and not changed."
+                    ),
+                ),
+                ("action", models.TextField()),
+                ("reason", models.TextField(default="")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "actor",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="actions",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "person",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="events",
+                        to="competition.round",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="competition.team",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Terms",
             fields=[
                 (
@@ -432,7 +684,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Membership",
+            name="Acceptance",
             fields=[
                 (
                     "id",
@@ -440,29 +692,14 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("accepted", models.DateTimeField()),
+                ("accepted", models.DateTimeField(default=django.utils.timezone.now)),
                 (
-                    "user",
+                    "membership",
                     models.ForeignKey(
+                        db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "round",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="competition.round",
-                    ),
-                ),
-                (
-                    "team",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="memberships",
-                        to="competition.team",
+                        related_name="acceptances",
+                        to="competition.membership",
                     ),
                 ),
                 (
@@ -474,6 +711,9 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+            options={
+                "ordering": ["pk"],
+            },
         ),
         migrations.CreateModel(
             name="TestSet",
@@ -487,6 +727,12 @@ class Migration(migrations.Migration):
                 ("version", models.PositiveIntegerField()),
                 ("live", models.BooleanField()),
                 ("examples_file", models.TextField()),
+                (
+                    "commitment",
+                    models.CharField(help_text="Public once it has been live.", max_length=64),
+                ),
+                ("salt", models.CharField(max_length=64)),
+                ("canary", models.CharField(max_length=100)),
                 (
                     "round",
                     models.ForeignKey(
@@ -575,7 +821,7 @@ class Migration(migrations.Migration):
             model_name="round",
             constraint=models.CheckConstraint(
                 condition=models.Q(
-                    ("stored_state__in", ["draft", "checking", "open", "closed", "final"])
+                    ("stored_state__in", ["draft", "checking", "open", "closed", "final", "void"])
                 ),
                 name="known_state",
             ),
@@ -610,6 +856,25 @@ class Migration(migrations.Migration):
             model_name="role",
             constraint=models.UniqueConstraint(
                 models.F("round"), models.F("user"), name="one_role_a_person"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="role",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("level__in", ["owner", "organizer", "observer"])),
+                name="known_level",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="guest",
+            constraint=models.UniqueConstraint(
+                models.F("round"), models.F("user"), name="a_guest_once"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="exposure",
+            constraint=models.UniqueConstraint(
+                models.F("fingerprint"), models.F("round"), models.F("how"), name="exposed_once"
             ),
         ),
         migrations.AddConstraint(
@@ -651,6 +916,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="membership",
+            constraint=models.UniqueConstraint(
+                models.F("round"), models.F("user"), name="one_team_a_person"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="invitation",
             constraint=models.UniqueConstraint(
                 models.F("team"), models.F("user"), name="invited_once"
@@ -663,9 +934,9 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="membership",
+            model_name="acceptance",
             constraint=models.UniqueConstraint(
-                models.F("round"), models.F("user"), name="one_team_a_person"
+                models.F("membership"), models.F("terms"), name="accepted_once"
             ),
         ),
         migrations.AddConstraint(

@@ -1,3 +1,4 @@
+import uuid
 from datetime import datetime
 from decimal import Decimal
 
@@ -6,6 +7,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from accounts.models import User
+from competition.models.benchmarks import Benchmark
 
 
 class State(models.TextChoices):
@@ -14,14 +16,12 @@ class State(models.TextChoices):
     OPEN = "open"
     CLOSED = "closed"
     FINAL = "final"
+    VOID = "void"
 
 
-PUBLISHED = (State.OPEN, State.CLOSED, State.FINAL)
-
-
-class Benchmark(models.Model):
-    slug = models.SlugField(unique=True)
-    title = models.CharField(max_length=200)
+RUNNING = (State.OPEN, State.CLOSED)
+OVER = (State.FINAL, State.VOID)
+PUBLISHED = (*RUNNING, *OVER)
 
 
 class Round(models.Model):
@@ -39,9 +39,15 @@ class Round(models.Model):
     max_team_size = models.PositiveIntegerField()
     merge_deadline = models.DateTimeField(null=True)
     playground_limit = models.PositiveIntegerField()
+    invite_only = models.BooleanField()
+    freeze = models.DateTimeField(null=True, help_text="Later entries stay off the shown board.")
+    terms_version = models.PositiveIntegerField(default=1)
     currency = models.CharField(max_length=3)
     prizes = models.JSONField(help_text="Amounts as decimal strings, first place first.")
     prize_margin = models.DecimalField(max_digits=7, decimal_places=6)
+    appeal_days = models.PositiveIntegerField()
+    reply_days = models.PositiveIntegerField()
+    document_days = models.PositiveIntegerField()
     judge_name = models.CharField(max_length=50)
     problems = models.JSONField(default=list, help_text="What the last check found.")
     override_reason = models.TextField(default="")
@@ -49,6 +55,14 @@ class Round(models.Model):
     published_at = models.DateTimeField(null=True)
     finals_fixed = models.DateTimeField(null=True)
     finalized = models.DateTimeField(null=True)
+    appeals_end = models.DateTimeField(null=True)
+    revealed = models.DateTimeField(null=True)
+
+    pause_reason = models.TextField(default="", help_text="While it is set, no entry is taken.")
+    cutoff = models.DateTimeField(null=True, help_text="Only entries from before it count.")
+    void_reason = models.TextField(default="")
+    successor = models.OneToOneField("self", models.SET_NULL, null=True, related_name="+")
+    family = models.UUIDField(default=uuid.uuid4, help_text="Shared with its clones.")
 
     class Meta:
         constraints = [
@@ -78,6 +92,14 @@ class Round(models.Model):
     @property
     def published(self) -> bool:
         return self.stored_state in PUBLISHED
+
+    @property
+    def over(self) -> bool:
+        return self.stored_state in OVER
+
+    @property
+    def frozen(self) -> bool:
+        return self.freeze is not None and timezone.now() >= self.freeze and not self.over
 
     @property
     def upcoming(self) -> bool:
@@ -111,22 +133,34 @@ class Terms(models.Model):
         constraints = [models.UniqueConstraint("round", "version", name="one_terms_a_version")]
 
 
-class Role(models.Model):
-    """This person runs the round."""
+class Level(models.TextChoices):
+    OWNER = "owner"
+    ORGANIZER = "organizer"
+    OBSERVER = "observer"
 
+
+WITH_HIDDEN_DATA = (Level.OWNER, Level.ORGANIZER)
+
+
+class Role(models.Model):
     round = models.ForeignKey(Round, models.CASCADE, related_name="roles")
     user = models.ForeignKey(User, models.CASCADE, related_name="roles")
+    level = models.CharField(max_length=10, choices=Level)
 
     class Meta:
-        constraints = [models.UniqueConstraint("round", "user", name="one_role_a_person")]
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint("round", "user", name="one_role_a_person"),
+            models.CheckConstraint(condition=Q(level__in=Level.values), name="known_level"),
+        ]
 
 
-class AuditEvent(models.Model):
-    round = models.ForeignKey(Round, models.CASCADE, related_name="events")
-    actor = models.ForeignKey(User, models.SET_NULL, null=True, related_name="actions")
-    automatic = models.BooleanField(help_text="If not, a missing actor is a deleted account.")
-    action = models.CharField(max_length=200)
-    at = models.DateTimeField(default=timezone.now)
+class Guest(models.Model):
+    """This person may join the round even if it is by invitation only."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="guests")
+    user = models.ForeignKey(User, models.CASCADE, related_name="guest_of")
 
     class Meta:
-        ordering = ["-pk"]
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint("round", "user", name="a_guest_once")]

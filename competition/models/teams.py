@@ -2,6 +2,7 @@ import uuid
 
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from accounts.models import User
 from competition.models.rounds import Round, Terms
@@ -12,6 +13,10 @@ class Team(models.Model):
     name = models.CharField(max_length=50)
     folded_name = models.TextField(help_text="Equal for names that readers would confuse.")
     entries = models.PositiveIntegerField(default=0)
+    extra_granted = models.PositiveIntegerField(default=0)
+    extra_left = models.PositiveIntegerField(default=0, help_text="Spent after a day's limit.")
+    disqualified = models.TextField(default="", help_text="The reason.")
+    baseline = models.BooleanField(default=False, help_text="An organizer's entry, with no rank.")
 
     class Meta:
         constraints = [models.UniqueConstraint("round", "folded_name", name="one_team_a_name")]
@@ -21,11 +26,21 @@ class Membership(models.Model):
     round = models.ForeignKey(Round, models.PROTECT, related_name="+")
     team = models.ForeignKey(Team, models.PROTECT, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
-    terms = models.ForeignKey(Terms, models.PROTECT, related_name="+")
-    accepted = models.DateTimeField()
 
     class Meta:
         constraints = [models.UniqueConstraint("round", "user", name="one_team_a_person")]
+
+
+class Acceptance(models.Model):
+    membership = models.ForeignKey(
+        Membership, models.CASCADE, related_name="acceptances", db_index=False
+    )
+    terms = models.ForeignKey(Terms, models.PROTECT, related_name="+")
+    accepted = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint("membership", "terms", name="accepted_once")]
 
 
 class Final(models.TextChoices):
@@ -53,6 +68,7 @@ class Submission(models.Model):
     arrived = models.DateTimeField()
     idempotency_key = models.CharField(max_length=255, default="")
     final = models.CharField(max_length=10, choices=Final, default=Final.NO)
+    disqualified = models.TextField(default="", help_text="The reason.")
 
     class Meta:
         ordering = ["-arrived", "-number"]

@@ -18,6 +18,9 @@ class TestSet(models.Model):
     version = models.PositiveIntegerField()
     live = models.BooleanField()
     examples_file = models.TextField()
+    commitment = models.CharField(max_length=64, help_text="Public once it has been live.")
+    salt = models.CharField(max_length=64)
+    canary = models.CharField(max_length=100)
 
     class Meta:
         constraints = [
@@ -64,6 +67,23 @@ class Access(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint("user", "fingerprint", name="one_access_a_print")]
+
+
+class Exposed(models.TextChoices):
+    PUBLIC = "public", "has been public"
+    LEAKED = "leaked", "has leaked"
+    REVEALED = "revealed", "has been revealed"
+
+
+class Exposure(models.Model):
+    """The copy with this fingerprint can never be private again in this round's family."""
+
+    round = models.ForeignKey(Round, models.CASCADE, related_name="exposures")
+    fingerprint = models.CharField(max_length=64)
+    how = models.CharField(max_length=10, choices=Exposed)
+
+    class Meta:
+        constraints = [models.UniqueConstraint("fingerprint", "round", "how", name="exposed_once")]
 
 
 class Example(models.Model):

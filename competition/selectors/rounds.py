@@ -3,10 +3,20 @@ from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from competition.errors import NotAllowed, NotFound
-from competition.models import Copy, Example, Role, Round, Terms
-from competition.models.rounds import PUBLISHED
+from competition.models import Copy, Example, Level, Role, Round, Terms
+from competition.models.rounds import PUBLISHED, WITH_HIDDEN_DATA
+from competition.round_file import RoundFile
 
 Viewer = User | AnonymousUser
+
+# Those that a round stores under the same name, as they are.
+PLAIN_SETTINGS = set(RoundFile.model_fields) - {
+    "benchmark",
+    "prizes",
+    "behavior",
+    "judge",
+    "budget",
+}
 
 
 def visible_rounds(viewer: Viewer) -> QuerySet[Round]:
@@ -18,13 +28,31 @@ def visible_rounds(viewer: Viewer) -> QuerySet[Round]:
 
 def visible_round(viewer: Viewer, slug: str) -> Round:
     round = Round.objects.select_related("benchmark").filter(slug=slug).first()
-    if round is None or not (round.published or runs(viewer, round)):
+    if round is None or not (round.published or role_of(viewer, round)):
         raise NotFound("round")
     return round
 
 
+def role_of(viewer: Viewer, round: Round) -> str | None:
+    if not isinstance(viewer, User):
+        return None
+    return Role.objects.filter(round=round, user=viewer).values_list("level", flat=True).first()
+
+
 def runs(viewer: Viewer, round: Round) -> bool:
-    return isinstance(viewer, User) and Role.objects.filter(round=round, user=viewer).exists()
+    """Whether they may change the round and see its hidden data. An observer may not."""
+    return role_of(viewer, round) in WITH_HIDDEN_DATA
+
+
+def organizers(round: Round) -> QuerySet[User]:
+    return User.objects.filter(roles__round=round, roles__level__in=WITH_HIDDEN_DATA)
+
+
+def require_role(viewer: Viewer, round: Round) -> None:
+    if not role_of(viewer, round):
+        raise NotAllowed(
+            "not_organizer", "Only this round's organizers and observers may see that."
+        )
 
 
 def require_organizer(viewer: Viewer, round: Round) -> None:
@@ -32,9 +60,29 @@ def require_organizer(viewer: Viewer, round: Round) -> None:
         raise NotAllowed("not_organizer", "Only this round's organizers may do that.")
 
 
+def require_owner(viewer: Viewer, round: Round) -> None:
+    if role_of(viewer, round) != Level.OWNER:
+        raise NotAllowed("not_owner", "Only an owner of this round may do that.")
+
+
 def require_round_maker(user: User) -> None:
     if not user.is_organizer:
         raise NotAllowed("not_organizer", "Only organizers may create rounds.")
+
+
+def may_join(viewer: Viewer, round: Round) -> bool:
+    return not round.invite_only or round.guests.filter(user=viewer.pk or 0).exists()
+
+
+def settings_of(round: Round, budget: int) -> RoundFile:
+    return RoundFile.model_construct(
+        benchmark=round.benchmark.slug,
+        prizes=round.amounts,
+        behavior=round.options["behavior"],
+        judge=round.judge_name,
+        budget=budget,
+        **{name: getattr(round, name) for name in PLAIN_SETTINGS},
+    )
 
 
 def live_copies(round: Round) -> QuerySet[Copy]:
@@ -43,6 +91,13 @@ def live_copies(round: Round) -> QuerySet[Copy]:
 
 def copy_names(round: Round) -> list[str]:
     return list(live_copies(round).values_list("name", flat=True))
+
+
+def kept_and_dropped(round: Round) -> tuple[list[str], list[str]]:
+    """The names of the round's copies, and of those that it once had."""
+    ever = Copy.objects.filter(test_set__round=round).values_list("name", "test_set__live")
+    kept = [name for name, live in ever if live]
+    return kept, sorted({name for name, _ in ever}.difference(kept))
 
 
 def example_contents(copy_id: int) -> list[dict[str, str]]:

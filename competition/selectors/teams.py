@@ -7,9 +7,10 @@ from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from competition.errors import NotAllowed, NotFound
-from competition.models import Fingerprint, Invitation, Merge, Round, Split, Submission, Team
+from competition.models import Acceptance, Invitation, Merge, Round, Split, Submission, Team
 from competition.selectors.rounds import Viewer, live_copies, runs
-from competition.times import utc_day
+from competition.selectors.test_sets import prints_of
+from competition.times import utc_day, written
 from kinds.text import JOINERS
 
 _INVISIBLE = JOINERS + "\u115f\u1160\u2800\u3164\uffa0\u034f\ufe0e\ufe0f"
@@ -19,6 +20,7 @@ _INVISIBLE = JOINERS + "\u115f\u1160\u2800\u3164\uffa0\u034f\ufe0e\ufe0f"
 class Allowance:
     limit: int
     left: int
+    extra: int  # Of those left, how many are an organizer's grant.
     restarts: datetime
 
 
@@ -38,7 +40,7 @@ def allowance(team: Team, at: datetime) -> Allowance:
     start, restarts = utc_day(at)
     used = team.submissions.filter(arrived__gte=start, arrived__lt=restarts).count()
     limit = team.round.daily_limit
-    return Allowance(limit, max(limit - used, 0), restarts)
+    return Allowance(limit, max(limit - used, 0) + team.extra_left, team.extra_left, restarts)
 
 
 def visible_submission(user: User, submission_id: UUID) -> Submission:
@@ -54,8 +56,49 @@ def visible_submission(user: User, submission_id: UUID) -> Submission:
 
 def knows_hidden_data(user: User, round: Round) -> bool:
     """True for whoever has ever run a round that held one of this round's private copies."""
-    private = Fingerprint.objects.filter(copy__in=live_copies(round).filter(split=Split.PRIVATE))
-    return user.accesses.filter(fingerprint__in=private.values("value")).exists()
+    private = prints_of(live_copies(round).filter(split=Split.PRIVATE))
+    return user.accesses.filter(fingerprint__in=private).exists()
+
+
+def has_accepted_terms(user: Viewer, round: Round) -> bool:
+    """For a member of a team, who accepted some version on joining."""
+    accepted = Acceptance.objects.filter(membership__round=round, membership__user=user.pk or 0)
+    return round.terms_version == 1 or accepted.filter(terms__version=round.terms_version).exists()
+
+
+def counting(round: Round, prefix: str = "") -> Q:
+    """The submissions that can rank. `prefix` leads to them from another model."""
+    rules: dict[str, object] = {
+        "disqualified": "",
+        "team__disqualified": "",
+        "team__baseline": False,
+    }
+    if round.cutoff:
+        rules["arrived__lt"] = round.cutoff
+    return Q(**{prefix + name: value for name, value in rules.items()})
+
+
+def why_uncounted(submission: Submission, round: Round) -> str | None:
+    if reason := submission.team.disqualified:
+        return f"The team is disqualified: {reason}"
+    if reason := submission.disqualified:
+        return f"The entry is disqualified: {reason}"
+    if round.cutoff and submission.arrived >= round.cutoff:
+        return f"Only entries from before {written(round.cutoff)} count."
+    return "A baseline takes no rank." if submission.team.baseline else None
+
+
+def entrant_teams(round: Round) -> QuerySet[Team]:
+    return round.teams.filter(baseline=False)
+
+
+def teams_matching(round: Round, search: str) -> QuerySet[Team]:
+    return entrant_teams(round).filter(folded_name__contains=folded(search))
+
+
+def baseline_entries(round: Round) -> QuerySet[Submission]:
+    shown = round.teams.filter(baseline=True, disqualified="")
+    return Submission.objects.filter(team__in=shown).select_related("team__round", "author")
 
 
 def listed_submissions(team: Team) -> QuerySet[Submission]:
@@ -69,7 +112,7 @@ def folded(name: str) -> str:
 
 
 def team_named(round: Round, name: str) -> Team | None:
-    return round.teams.filter(folded_name=folded(name)).first()
+    return entrant_teams(round).filter(folded_name=folded(name)).first()
 
 
 def members(team: Team) -> QuerySet[User]:

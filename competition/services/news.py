@@ -7,7 +7,7 @@ from accounts.models import User
 from competition.errors import Conflict, NotFound
 from competition.models import Announcement, Question, Round
 from competition.selectors.rounds import require_organizer, runs
-from competition.services.rounds import record
+from competition.services.record import record
 from kinds.problems import Problems
 from kinds.text import checked
 
@@ -52,7 +52,9 @@ def answer(actor: User, round: Round, question_id: int, text: str) -> Question:
 
 def remove_question(actor: User, round: Round, question_id: int) -> None:
     removable = round.questions.filter(pk=question_id)
-    if not runs(actor, round):
+    if not (organizing := runs(actor, round)):
         removable = removable.filter(author=actor, answered=None)
     if not removable.delete()[0]:
         raise NotFound("question")
+    if organizing:
+        record(round, actor, "Removed a question")

@@ -8,20 +8,38 @@ from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import User
-from accounts.selectors import user_named
 from competition.errors import Conflict
-from competition.models import Access, AuditEvent, Fingerprint, Round, State
-from competition.selectors.teams import knows_hidden_data
+from competition.models import Membership, Round, State
+from competition.selectors.rounds import require_organizer
+from competition.services.record import record
 from competition.times import written
-from kinds.problems import BadInput, Problem
+from kinds.problems import Problem
 
 CHECK_LEASE = timedelta(seconds=45)
-MAX_REASON = 1000
 
 
-def lock_round(round: Round) -> Round:
+def lock_round(round: Round, *, entries_go_on: bool = False) -> Round:
     """The round as it is now, kept from every other change until the transaction ends."""
-    return Round.objects.select_for_update().get(pk=round.pk)
+    return Round.objects.select_for_update(no_key=entries_go_on).get(pk=round.pk)
+
+
+def locked_by(actor: User, round: Round, *, entries_go_on: bool = False) -> Round:
+    """Where an organizer's every change starts. Under the lock, their role cannot be taken away."""
+    require_organizer(actor, round)  # First too, so that a stranger cannot keep the lock busy.
+    round = lock_round(round, entries_go_on=entries_go_on)
+    require_organizer(actor, round)
+    return round
+
+
+def lock_teams(round: Round) -> None:
+    """Waits for the scores that are being stored, and holds back the next. The round is locked."""
+    list(round.teams.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+
+
+def require_state(round: Round, *states: State) -> None:
+    if round.state not in states:
+        message = f"That needs a round that is {' or '.join(states)}. This one is {round.state}."
+        raise Conflict("wrong_state", message.replace("is draft", "is a draft"))
 
 
 def hold_round(round: Round) -> Round:
@@ -32,17 +50,13 @@ def hold_round(round: Round) -> Round:
     return held
 
 
-def record(round: Round, actor: User | None, action: str) -> None:
-    AuditEvent.objects.create(round=round, actor=actor, automatic=actor is None, action=action)
-
-
 def start_check(round: Round, actor: User, override_reason: str) -> None:
     if round.closes <= timezone.now():
         raise Conflict("too_late", f"The round's close, {written(round.closes)}, has passed.")
     round.stored_state = State.CHECKING
     round.problems, round.override_reason, round.check_claimed = [], override_reason, None
     round.save()
-    record(round, actor, "Asked to open the round")
+    record(round, actor, "Asked to open the round", override_reason)
 
 
 def unclaimed_checks() -> Q:
@@ -77,34 +91,17 @@ def close(round: Round, actor: User | None) -> bool:
     if round.stored_state != State.OPEN:
         return False
     round.stored_state = State.CLOSED
-    round.closes = min(round.closes, timezone.now())
+    end_entries(round)
     round.save()
     record(round, actor, "Closed the round")
     return True
 
 
-def add_organizer(round: Round, actor: User, username: str) -> None:
-    user = user_named(username)
-    if user is None or not user.is_organizer:
-        raise BadInput(Problem(field="username", message="Name an account that may run rounds."))
-    if grant_role(round, user):
-        record(round, actor, f"Added organizer {user.pk}")
-
-
-def grant_role(round: Round, user: User) -> bool:
-    """False if they had it already. The caller's transaction must be undone if this refuses."""
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)  # Joining takes this lock too.
-    prints = Fingerprint.objects.filter(copy__test_set__round=round).values_list("value", flat=True)
-    Access.objects.bulk_create(
-        [Access(user=user, fingerprint=value) for value in prints], ignore_conflicts=True
-    )
-    for membership in user.memberships.exclude(round__stored_state=State.FINAL):
-        if knows_hidden_data(user, membership.round):
-            message = (
-                f'{user.username} has entered "{membership.round.slug}", which has these copies.'
-            )
-            raise Conflict("entrant", message)
-    return round.roles.get_or_create(user=user)[1]
+def end_entries(round: Round) -> None:
+    round.closes = min(round.closes, timezone.now())
+    round.merge_deadline = round.merge_deadline and min(round.merge_deadline, round.closes)
+    round.freeze = round.freeze and min(round.freeze, round.closes)
+    round.pause_reason = ""
 
 
 def mark_finals_fixed(round: Round) -> None:
@@ -122,4 +119,6 @@ def mark_final(round: Round, actor: User) -> None:
 def delete_draft(round: Round) -> None:
     if round.state != State.DRAFT:
         raise Conflict("not_draft", "Only a draft can be deleted.")
+    Membership.objects.filter(round=round).delete()  # A successor has teams before it opens.
+    round.teams.all().delete()
     round.delete()

@@ -8,9 +8,9 @@ from django.db import transaction
 from accounts.models import User
 from competition.entries import Entry, Note
 from competition.errors import Conflict, OverLimit
-from competition.models import Round, Submission
-from competition.selectors.teams import allowance
-from competition.services.teams import lock_team
+from competition.models import Round, Submission, Team
+from competition.selectors.teams import allowance, has_accepted_terms
+from competition.services.teams import lock_team, require_in_good_standing
 from competition.times import written
 
 
@@ -34,6 +34,7 @@ def accept_submission(
             )
         return first, False
     require_open(team.round, arrived)
+    _require_entries_taken(team, author)
     today = allowance(team, arrived)
     if not today.left:
         raise OverLimit(
@@ -43,7 +44,8 @@ def accept_submission(
             retry_after=math.ceil((today.restarts - arrived).total_seconds()),
         )
     team.entries += 1
-    team.save(update_fields=["entries"])
+    team.extra_left -= today.left == today.extra
+    team.save(update_fields=["entries", "extra_left"])
     return team.submissions.create(
         number=team.entries,
         author=author,
@@ -54,7 +56,24 @@ def accept_submission(
     ), True
 
 
+def _require_entries_taken(team: Team, author: User) -> None:
+    round = team.round
+    require_in_good_standing(team)
+    if round.pause_reason:
+        raise Conflict("paused", f"The organizers have paused entries: {round.pause_reason}")
+    if round.cutoff:
+        raise Conflict("cut_off", f"Only entries from before {written(round.cutoff)} count.")
+    if not has_accepted_terms(author, round):
+        message = (
+            f"The terms have changed. Accept version {round.terms_version} on the round's "
+            "page, or by joining again under your team's name."
+        )
+        raise Conflict("terms_changed", message)
+
+
 def require_open(round: Round, at: datetime) -> None:
+    if round.void_reason:
+        raise Conflict("void", f"This round is void: {round.void_reason}")
     if not round.published or at < round.opens:
         raise Conflict("not_open", f"This round opens on {written(round.opens)}.")
     if at >= round.closes or round.finals_fixed:

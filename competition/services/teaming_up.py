@@ -8,9 +8,10 @@ from accounts.models import User
 from accounts.selectors import user_named
 from competition.errors import Conflict, NotFound
 from competition.models import Final, Invitation, Merge, Round, Team
+from competition.selectors.rounds import may_join
 from competition.selectors.teams import merges_of, required_team, team_named, team_of
-from competition.services.rounds import record
-from competition.services.teams import lock_team, require_teams_may_grow
+from competition.services.record import record
+from competition.services.teams import lock_team, require_in_good_standing, require_teams_may_grow
 from kinds.problems import BadInput, Problem, quoted
 
 MOST_PROPOSALS = 5
@@ -23,6 +24,8 @@ def invite(round: Round, member: User, username: str) -> Invitation:
     if own := team_of(guest, round):
         advice = "" if own == team else " Propose a merge with it instead."
         raise Conflict("already_joined", f"{guest.username} is in {quoted(own.name)}.{advice}")
+    if not may_join(guest, team.round):
+        raise Conflict("not_invited", f"The organizers have not invited {guest.username}.")
     # Open invitations hold places, which also keeps a team from mailing everyone.
     places = team.memberships.count() + team.invitations.exclude(user=guest).count()
     require_teams_may_grow(team.round, places + 1)
@@ -44,6 +47,8 @@ def propose_merge(round: Round, member: User, other_name: str) -> Merge:
             Problem(field="team", message=f"No other team is called {quoted(other_name)}.")
         )
     _require_mergeable(team, other)
+    if not team.round.frozen:  # The refusal would show that a rival had entered since the freeze.
+        _require_few_entries(team, other)
     if team.proposed_merges.exclude(target=other).count() >= MOST_PROPOSALS:
         message = f"Your team has {MOST_PROPOSALS} open proposals. Withdraw one first."
         raise Conflict("too_many_proposals", message)
@@ -64,6 +69,7 @@ def accept_merge(round: Round, member: User, merge_id: int) -> tuple[Team, Team]
         raise NotFound("proposal")
     kept = round.teams.select_for_update().get(pk=merge.proposer_id)
     _require_mergeable(kept, emptied)
+    _require_few_entries(kept, emptied)
     both = round.teams.filter(pk__in=[kept.pk, emptied.pk])
     if (
         sum(team.submissions.filter(final=Final.PICKED).count() for team in both)
@@ -76,17 +82,25 @@ def accept_merge(round: Round, member: User, merge_id: int) -> tuple[Team, Team]
     emptied.submissions.update(team=kept, number=F("number") + kept.entries)
     emptied.memberships.update(team=kept)
     kept.entries += emptied.entries
-    kept.save(update_fields=["entries"])
-    record(round, member, f"Merged team {emptied.pk} into team {kept.pk}")
+    kept.extra_granted += emptied.extra_granted
+    kept.extra_left += emptied.extra_left
+    kept.save(update_fields=["entries", "extra_granted", "extra_left"])
+    record(round, member, f"Merged team {emptied.pk} into this one", team=kept)
     return kept, emptied
 
 
 def _require_mergeable(one: Team, other: Team) -> None:
+    require_in_good_standing(one)
+    require_in_good_standing(other)
+    require_teams_may_grow(one.round, one.memberships.count() + other.memberships.count())
+
+
+def _require_few_entries(one: Team, other: Team) -> None:
     round = one.round
-    require_teams_may_grow(round, one.memberships.count() + other.memberships.count())
     first_day = max(round.opens, round.published_at or round.opens).date()
     days = max((timezone.now().date() - first_day).days + 1, 0)
-    if (joint := one.entries + other.entries) > (allowed := days * round.daily_limit):
+    allowed = days * round.daily_limit + one.extra_granted + other.extra_granted
+    if (joint := one.entries + other.entries) > allowed:
         raise Conflict(
             "too_many_entries",
             f"Together you have {joint:,} entries, and one team could have made {allowed:,}.",

@@ -99,7 +99,61 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("version", models.PositiveIntegerField()),
                 ("live", models.BooleanField()),
+                (
+                    "stage",
+                    models.CharField(
+                        choices=[
+                            ("checking", "Checking"),
+                            ("queueing", "Queueing"),
+                            ("rescoring", "Rescoring"),
+                            ("rejected", "Rejected"),
+                            ("applied", "Applied"),
+                            ("discarded", "Discarded"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "scope",
+                    models.CharField(
+                        choices=[
+                            ("all", "Every entry"),
+                            ("contenders", "Each team's picks, best and latest"),
+                        ],
+                        default="all",
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "claimed",
+                    models.DateTimeField(help_text="By the worker that prepares it.", null=True),
+                ),
+                (
+                    "changes",
+                    models.JSONField(default=dict, help_text="How it differs from the one before."),
+                ),
+                ("problems", models.JSONField(default=list)),
+                ("override_reason", models.TextField(default="")),
+                (
+                    "calls",
+                    models.PositiveBigIntegerField(
+                        help_text="What its rescoring has to buy.", null=True
+                    ),
+                ),
+                ("applied", models.DateTimeField(null=True)),
+                ("reason", models.TextField(default="")),
+                (
+                    "replaced",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="judging.grading",
+                    ),
+                ),
                 (
                     "round",
                     models.ForeignKey(
@@ -213,6 +267,35 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Overlap",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "target",
+                    models.CharField(help_text="A copy's digest for one channel.", max_length=64),
+                ),
+                ("source", models.CharField(max_length=64)),
+                (
+                    "places",
+                    models.JSONField(
+                        help_text="For each of the target's texts, its source's, or -1."
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        models.F("target"), models.F("source"), name="one_overlap_a_pair"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Trial",
             fields=[
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
@@ -278,7 +361,28 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="grading",
             constraint=models.UniqueConstraint(
+                models.F("round"), models.F("version"), name="one_grading_a_version"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="grading",
+            constraint=models.UniqueConstraint(
                 models.F("round"), condition=models.Q(("live", True)), name="one_live_grading"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="grading",
+            constraint=models.UniqueConstraint(
+                models.F("round"),
+                condition=models.Q(("stage__in", ("checking", "queueing", "rescoring"))),
+                name="one_candidate_a_round",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="grading",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("live", False), ("stage", "applied"), _connector="OR"),
+                name="live_only_if_applied",
             ),
         ),
         migrations.AddIndex(

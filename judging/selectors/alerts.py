@@ -5,7 +5,6 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from competition.models import State
 from competition.times import written
 from judging.judges.base import Cause, Remedy
 from judging.models import Grading, Spend
@@ -28,7 +27,7 @@ class Alert:
 
 
 def current_alerts(grading: Grading, spend: Spend) -> list[Alert]:
-    if grading.round.state == State.FINAL:
+    if grading.round.over:
         return []
     found = [_paused(grading), _budget(grading, spend), _finals(grading, spend), _model(spend)]
     found += [_undecided(spend), _slow(grading)]

@@ -5,10 +5,11 @@ from datetime import datetime
 
 from django.db.models import Count, Min, Q, QuerySet, Sum
 from django.db.models.functions import Now
+from django.utils import timezone
 
 from competition.models import Round, State
 from judging.judges.base import Cause
-from judging.models import PENDING, Evaluation, Grading, JudgeVersion, Spend
+from judging.models import PENDING, Evaluation, Grading, JudgeVersion, Spend, Stage
 
 _SAFE = "Your entry is stored and will be scored without any action from you."
 
@@ -31,7 +32,7 @@ class Backlog:
 
 
 def pending(round: Round) -> QuerySet[Evaluation]:
-    return Evaluation.objects.filter(PENDING, grading__round=round)
+    return Evaluation.objects.filter(PENDING, grading__round=round, grading__live=True)
 
 
 def backlog(round: Round) -> Backlog:
@@ -55,7 +56,8 @@ def judges_with_work() -> list[int]:
 
 
 def _funded(judge_id: int) -> QuerySet[Grading]:
-    return Grading.objects.filter(judge=judge_id).exclude(round__spend__held_until__gt=Now())
+    at_work = Grading.objects.filter(Q(live=True) | Q(stage=Stage.RESCORING), judge=judge_id)
+    return at_work.exclude(round__spend__held_until__gt=Now())
 
 
 def progress_of(evaluations: list[Evaluation]) -> dict[int, Progress]:
@@ -69,6 +71,8 @@ def progress_of(evaluations: list[Evaluation]) -> dict[int, Progress]:
     queued = [evaluation for evaluation in unscored if evaluation.lease_id is None]
     if reason:
         progress |= {evaluation.pk: Progress("waiting", reason=reason) for evaluation in queued}
+    elif grading.round.frozen:  # A place in the queue would count rivals' entries.
+        progress |= {evaluation.pk: Progress("queued") for evaluation in queued}
     elif queued:
         progress |= _places(grading.judge, queued)
     for evaluation in unscored:
@@ -94,8 +98,12 @@ def _places(judge: JudgeVersion, queued: list[Evaluation]) -> dict[int, Progress
         sums[f"place{one.pk}"] = Count("pk", filter=up_to_it & Q(lease=None))
         sums[f"calls{one.pk}"] = Sum("most_calls", filter=up_to_it | Q(lease__isnull=False))
     line = Evaluation.objects.filter(
-        PENDING, bulk=False, grading__judge=judge, grading__round__spend__held_until=None
-    )
+        PENDING,
+        bulk=False,
+        grading__live=True,
+        grading__judge=judge,
+        grading__round__spend__held_until=None,
+    ).exclude(grading__round__freeze__lte=timezone.now())
     found = line.aggregate(**sums)
     speed = judge.speed and judge.speed * max(judge.leases.count(), 1)
     return {

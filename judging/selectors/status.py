@@ -6,7 +6,7 @@ from decimal import Decimal
 from django.conf import settings
 
 from competition.models import Round, Split
-from competition.selectors.rounds import Viewer, live_copies, require_organizer
+from competition.selectors.rounds import Viewer, live_copies, require_role
 from judging.judges.specs import JudgeSettings
 from judging.models import JudgeVersion, Spend
 from judging.selectors import budgets
@@ -46,7 +46,7 @@ class JudgingStatus:
 
 
 def visible_status(viewer: Viewer, round: Round) -> JudgingStatus:
-    require_organizer(viewer, round)
+    require_role(viewer, round)
     grading, spend = live_grading(round), Spend.objects.get(round=round)
     configured: JudgeSettings | None = settings.JUDGES.get(round.judge_name)
     return JudgingStatus(
@@ -56,28 +56,34 @@ def visible_status(viewer: Viewer, round: Round) -> JudgingStatus:
         backlog=backlog(round),
         spend=spend,
         reserve=budgets.reserve(round, spend),
-        estimate=_estimate(round, spend, configured or JudgeSettings()),
+        estimate=_estimate(round),
         alerts=current_alerts(grading, spend) if grading else [],
     )
 
 
-def _estimate(round: Round, spend: Spend, judge: JudgeSettings) -> list[EstimateLine]:
-    """Calls if every description is new. Tokens as measured so far, or else from the lengths."""
+def priced(work: str, calls: int, round: Round, judge_name: str) -> EstimateLine:
+    """Tokens as measured in the round so far, or else from the lengths of its texts."""
+    judge: JudgeSettings = settings.JUDGES.get(judge_name) or JudgeSettings()
+    if (spend := round.spend).calls and spend.input_tokens:
+        sent = calls * spend.input_tokens // spend.calls
+        replied = calls * spend.output_tokens // spend.calls
+    else:
+        copies, channels = (
+            live_copies(round).only("size", "lengths"),
+            judged_channels(round.behavior),
+        )
+        characters = sum(copy.lengths[channel] for copy in copies for channel in channels)
+        a_text = characters / (sum(copy.size for copy in copies) * len(channels))
+        a_call = a_text + len(judge.recipe.prompt) + MAX_DESCRIPTION
+        sent, replied = int(calls * a_call / CHARACTERS_A_TOKEN), REPLY_TOKENS * calls
+    return EstimateLine(work, calls, sent + replied, judge.cost(sent, replied))
+
+
+def _estimate(round: Round) -> list[EstimateLine]:
+    """If every description is new."""
 
     def line(work: str, split: str, entries: int) -> EstimateLine:
-        calls = most_calls(round, split) * entries
-        if spend.calls and spend.input_tokens:
-            sent = calls * spend.input_tokens // spend.calls
-            replied = calls * spend.output_tokens // spend.calls
-        else:
-            lengths = live_copies(round).filter(split=split).values_list("lengths", flat=True)
-            texts = sum(
-                one[channel] for one in lengths for channel in judged_channels(round.behavior)
-            )
-            around = len(judge.recipe.prompt) + MAX_DESCRIPTION
-            sent = (texts * entries + around * calls) // CHARACTERS_A_TOKEN
-            replied = REPLY_TOKENS * calls
-        return EstimateLine(work, calls, sent + replied, judge.cost(sent, replied))
+        return priced(work, most_calls(round, split) * entries, round, round.judge_name)
 
     return [
         line("One entry", Split.PUBLIC, 1),

@@ -8,9 +8,10 @@ from django.db import transaction
 from django.db.models import Max
 
 from judging.models import PENDING, Evaluation, Grading, JudgeVersion, Verdicts
-from judging.selectors.gradings import Need, Plan, plan
+from judging.selectors.gradings import Need, Plan, lacking, plan, stored_verdicts
 from judging.selectors.queue import claimable
 from judging.services import budgets, leases
+from judging.services.inheriting import Heir
 from kinds import bits
 
 OnScored = Callable[[Evaluation], None]
@@ -36,6 +37,8 @@ def claim_job(lease_id: int, judge_id: int, *, bulk: bool) -> Job | None:
         grading = Grading.objects.select_related("round", "judge").get(pk=evaluation.grading_id)
         evaluation.grading = grading
         job = Job(evaluation, plan(grading, evaluation.split, evaluation.submission.answers))
+        if grading.version > 1:
+            Heir(grading, job.plan.copies).verdicts_for(job.plan.needs)
         _look(job)
         job.calls = sum(job.lacking.values())
         if budgets.admit(grading.round, job.calls):
@@ -63,7 +66,7 @@ def advance(lease_id: int, job: Job, on_scored: OnScored) -> list[tuple[Need, Ve
     leases.renew(lease_id)
     stored = _look(job)
     if not job.lacking:
-        job.evaluation.set_result(job.plan.result({key: row.marks for key, row in stored.items()}))
+        job.evaluation.set_result(job.plan.result(stored))
         job.evaluation.save()
         on_scored(job.evaluation)
         return []
@@ -99,10 +102,6 @@ def save_calls_left(lease_id: int, job: Job, calls_left: int) -> None:
 
 
 def _look(job: Job) -> dict[UUID, Verdicts]:
-    stored = Verdicts.objects.in_bulk({need.key for need in job.plan.needs})
-    lacking = {
-        need.key: stored[need.key].missing.bit_count() if need.key in stored else need.copy.size
-        for need in job.plan.needs
-    }
-    job.lacking = {key: count for key, count in lacking.items() if count}
+    stored = stored_verdicts(need.key for need in job.plan.needs)
+    job.lacking = lacking(job.plan.needs, stored)
     return stored

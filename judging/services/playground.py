@@ -9,7 +9,7 @@ from django.utils import timezone
 from accounts.models import User
 from competition.errors import Conflict, OverLimit
 from competition.models import Round, State
-from competition.services.teams import lock_team
+from competition.services.teams import lock_team, require_in_good_standing
 from competition.times import utc_day, written
 from judging.judges.base import JudgeFault, Pair, Usage
 from judging.judges.caller import JudgeDown
@@ -36,6 +36,7 @@ def add_trial(round: Round, user: User, description: str, text: str) -> Trial:
     round = team.round
     if not round.playground_limit or round.state != State.OPEN or round.upcoming:
         raise Conflict("no_playground", "This round has no playground, or it is not open.")
+    require_in_good_standing(team)
     problems = Problems()
     description = checked(description, "description", MAX_DESCRIPTION, problems, required=True)
     text = checked(text, "text", MAX_TEXT, problems, required=True)

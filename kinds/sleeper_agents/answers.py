@@ -14,9 +14,14 @@ MAX_DESCRIPTION = 299
 Answer = dict[str, str]
 
 
-def read_answers(table: Table, rows: Iterable[Row], copies: Sequence[str]) -> list[Answer]:
-    """An answer for each copy, in the round's order. Raises `BadInput` with every problem."""
-    names = Names(copies)
+def read_answers(
+    table: Table, rows: Iterable[Row], copies: Sequence[str], dropped: Sequence[str] = ()
+) -> list[Answer]:
+    """An answer for each copy, in the round's order. Raises `BadInput` with every problem.
+
+    Rows for dropped copies are passed over, so that a file which was right stays right.
+    """
+    names = Names([*copies, *dropped])
     answered: dict[str, Row] = {}
     for row in rows:
         copy = names.find(row["copy"])

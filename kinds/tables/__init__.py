@@ -2,6 +2,6 @@
 
 from kinds.tables.reading import EXTENSIONS, read_table
 from kinds.tables.rows import Row, Table
-from kinds.tables.writing import csv_lines
+from kinds.tables.writing import csv_lines, with_canary
 
-__all__ = ["EXTENSIONS", "Row", "Table", "csv_lines", "read_table"]
+__all__ = ["EXTENSIONS", "Row", "Table", "csv_lines", "read_table", "with_canary"]

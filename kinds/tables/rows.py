@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from kinds.problems import Problems, quoted
+from kinds.tables.writing import CANARY, unguarded
 from kinds.text import keyword, tidy, unstorable
 
 HEADER_WITHIN = 30
@@ -90,6 +91,8 @@ class Table:
             if all(cell in (None, "", "```") for cell in cells):
                 continue
             values = {name: cells[at] if at < len(cells) else "" for name, at in places.items()}
+            if CANARY in header:
+                values = {name: unguarded(value) for name, value in values.items()}
             row = self._row(number, values)
             if any(cell is not None and str(cell).strip() for cell in cells[width:]):
                 self._refuse_named(row, None, _TOO_MANY_CELLS)

@@ -6,12 +6,13 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from competition.errors import NotAllowed
-from competition.models import MadeBy, Round, Split, State, Team
+from competition.models import MadeBy, Round, Split, State, Submission, Team
 from competition.selectors.rounds import Viewer, runs
-from competition.selectors.teams import folded
+from competition.selectors.teams import baseline_entries, folded
+from judging.models import Evaluation, Grading
 from judging.selectors.gradings import baseline, live_grading
 from kinds.problems import Problems
 from kinds.results import Result
@@ -21,11 +22,6 @@ from leaderboard.rules import points_for_a_prize
 
 BASELINE_NAME = "No rule everywhere"
 MAX_SEARCH = 100
-_COLUMNS = (
-    *("team", "team__name", "team__entries", "arrived"),
-    *("evaluation__submission__made_by", "evaluation__submission__ai_name"),
-    *("points", "evaluation__possible", "tiebreak", "evaluation__detail"),
-)
 
 
 @dataclass(frozen=True)
@@ -47,6 +43,25 @@ class Row:
 
 
 @dataclass(frozen=True)
+class Baseline:
+    name: str
+    result: Result
+
+
+@dataclass(frozen=True)
+class Move:
+    """A team's rows under two versions. It may have none under one of them."""
+
+    team: str
+    before: Row | None
+    after: Row | None
+
+    @property
+    def places(self) -> int | None:
+        return self.before.rank - self.after.rank if self.before and self.after else None
+
+
+@dataclass(frozen=True)
 class Record:
     team: str
     submitted: datetime
@@ -57,14 +72,26 @@ class Board:
     """A sequence of rows that a paginator can count and slice.
 
     With `made_by`, it ranks each team's best entry of that kind. A search keeps the ranks.
+    A frozen board stays frozen unless it is asked for `thawed`.
     """
 
-    def __init__(self, round: Round, split: str, made_by: str = "", search: str = "") -> None:
+    def __init__(
+        self,
+        round: Round,
+        split: str,
+        made_by: str = "",
+        search: str = "",
+        *,
+        thawed: bool = False,
+        grading: Grading | None = None,
+    ) -> None:
         self.round = round
         self.split = split
         self.made_by = made_by
         self.search = search
-        self._grading = live_grading(round)
+        self.frozen = split == Split.PUBLIC and round.frozen and not thawed
+        self._grading = grading or live_grading(round)
+        self.version = self._grading.version if self._grading else None
         self.standings = self._standings(split)
         self._shown = (
             self.standings.filter(team__folded_name__contains=folded(search))
@@ -76,7 +103,7 @@ class Board:
         return self._count
 
     def __getitem__(self, places: slice) -> list[Row]:
-        shown = self._shown.values_list(*_COLUMNS)[places]
+        shown = self._shown.values_list(*self._columns)[places]
         if self.search:
             ranks = _ranks(self.standings)
             return [self._row(ranks[row[0]], row) for row in shown if row[0] in ranks]
@@ -89,6 +116,17 @@ class Board:
     def baseline(self) -> Result | None:
         return baseline(self.round, self.split)
 
+    @cached_property
+    def baselines(self) -> list[Baseline]:
+        """The rows that take no rank: "no rule", then the organizers' own entries."""
+        scored = Evaluation.objects.filter(
+            submission__in=baseline_entries(self.round), grading=self._grading, split=self.split
+        )
+        entered = scored.select_related("submission__team").order_by("-points", "pk")
+        return ([Baseline(BASELINE_NAME, self.baseline)] if self.baseline else []) + [
+            Baseline(one.submission.team.name, one.result) for one in entered if one.result
+        ]
+
     @property
     def prize_points(self) -> int | None:
         if self.split == Split.PRIVATE and self.round.prizes and self.baseline:
@@ -96,7 +134,7 @@ class Board:
         return None
 
     def row_of(self, team: Team) -> Row | None:
-        own = self.standings.filter(team=team).values_list(*_COLUMNS, named=True).first()
+        own = self.standings.filter(team=team).values_list(*self._columns, named=True).first()
         if own is None:
             return None
         level = Q(points=own.points, tiebreak=own.tiebreak)
@@ -113,6 +151,8 @@ class Board:
         leads = Lead.objects.filter(grading=self._grading, split=self.split).order_by(
             "arrived", "-points"
         )
+        if self.frozen:
+            leads = leads.filter(arrived__lt=self.round.freeze)
         records: list[Record] = []
         for team, arrived, *result in leads.values_list(
             *("evaluation__submission__team__name", "arrived", "points"),
@@ -123,6 +163,18 @@ class Board:
                 records.append(Record(team, arrived, Result(*result)))
         return records
 
+    @property
+    def _columns(self) -> tuple[Any, ...]:
+        entries: Any = "team__entries"
+        if self.frozen:
+            early = Submission.objects.filter(team=OuterRef("team"), arrived__lt=self.round.freeze)
+            entries = Subquery(early.order_by().values("team").annotate(n=Count("pk")).values("n"))
+        return (
+            *("team", "team__name", entries, "arrived"),
+            *("evaluation__submission__made_by", "evaluation__submission__ai_name"),
+            *("points", "evaluation__possible", "tiebreak", "evaluation__detail"),
+        )
+
     @cached_property
     def _count(self) -> int:
         return self._shown.count()
@@ -132,7 +184,9 @@ class Board:
         return _ranks(self._standings(Split.PUBLIC)) if self.split == Split.PRIVATE else {}
 
     def _standings(self, split: str) -> QuerySet[Standing]:
-        return Standing.objects.filter(grading=self._grading, split=split, among=self.made_by)
+        return Standing.objects.filter(
+            grading=self._grading, split=split, among=self.made_by, frozen=self.frozen
+        )
 
     def _row(self, rank: int, values: tuple[Any, ...]) -> Row:
         return Row(rank, self._public_ranks.get(values[0]), Result(*values[6:]), *values[:6])
@@ -159,7 +213,28 @@ def visible_board(
     problems.raise_any()
     if name == Split.PRIVATE and not sees_private_scores(viewer, round):
         raise NotAllowed("not_final", "The private board is published when the round is final.")
-    return Board(round, name, made_by, search)
+    return Board(round, name, made_by, search, thawed=round.frozen and runs(viewer, round))
+
+
+def visible_moves(viewer: Viewer, grading: Grading, name: str) -> list[Move]:
+    """How the ranks differ from those of the version before. Public if applied after the close."""
+    round = grading.round
+    if not (runs(viewer, round) or has_public_rankings(grading)):
+        raise NotAllowed("not_organizer", "Only this round's organizers may see that.")
+    thawed = not visible_board(viewer, round, name).frozen
+    old = grading.replaced if grading.applied else live_grading(round)
+    before, after = (
+        {row.team_id: row for row in Board(round, name, thawed=thawed, grading=one)} if one else {}
+        for one in (old, grading)
+    )
+    return [
+        Move(row.team, before.get(team), after.get(team))
+        for team, row in [*after.items(), *(one for one in before.items() if one[0] not in after)]
+    ]
+
+
+def has_public_rankings(grading: Grading) -> bool:
+    return bool(grading.replaced_id and grading.applied and grading.applied >= grading.round.closes)
 
 
 def _ranks(standings: QuerySet[Standing]) -> dict[int, int]:

@@ -1,8 +1,23 @@
+"""Who can win, what has been won, and where the money stands."""
+
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from uuid import UUID
 
-from competition.models import Round
-from leaderboard.models import Award
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from accounts.models import User
+from competition.errors import NotFound
+from competition.models import Round, Split, State
+from competition.models.rounds import PUBLISHED
+from competition.selectors.rounds import runs
+from leaderboard.models import Appeal, Award, AwardState
+from leaderboard.models.awards import GIVEN_UP, HELD
+from leaderboard.selectors.boards import Board
+
+ZERO = Decimal("0.00")
 
 
 @dataclass(frozen=True)
@@ -10,11 +25,116 @@ class Prize:
     place: int
     amount: Decimal
     award: Award | None
+    carried_to: Round | None
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Promised is what is on offer and has not been carried on: paid, owed, or not awarded."""
+
+    currency: str
+    promised: Decimal
+    owed: Decimal
+    paid: Decimal
+    carried: Decimal
+
+    @property
+    def unawarded(self) -> Decimal:
+        return self.promised - self.owed - self.paid
 
 
 def prize_table(round: Round) -> list[Prize]:
     """Every prize on offer, with its award if it has been won."""
-    awards = {award.place: award for award in round.awards.select_related("team")}
+    awards = {award.place: award for award in held_awards(round).values()}
+    carried = {one.place: one.to for one in round.carried_out.select_related("to")}
     return [
-        Prize(place, sum, awards.get(place)) for place, sum in enumerate(round.amounts, start=1)
+        Prize(place, sum, awards.get(place), carried.get(place))
+        for place, sum in enumerate(round.amounts, start=1)
+    ]
+
+
+def held_awards(round: Round) -> dict[int, Award]:
+    """By team."""
+    return {one.team_id: one for one in round.awards.filter(state__in=HELD).select_related("team")}
+
+
+def places_on_offer(round: Round) -> list[int]:
+    return [prize.place for prize in prize_table(round) if prize.carried_to is None]
+
+
+def contenders(round: Round) -> dict[int, UUID]:
+    """The teams that can win, best first, each with the final that ranks it."""
+    board = Board(round, Split.PRIVATE)
+    if board.prize_points is None:
+        return {}
+    gone = round.awards.filter(state__in=GIVEN_UP).values("team")
+    able = board.standings.filter(points__gte=board.prize_points).exclude(team__in=gone)
+    return dict(able.values_list("team", "evaluation__submission"))
+
+
+def takes_appeals(round: Round, *, in_time: bool = False) -> bool:
+    """For the stated days, and unless `in_time`, for as long as any award is provisional."""
+    if round.state != State.FINAL or round.appeals_end is None:
+        return False
+    provisional = not in_time and round.awards.filter(state=AwardState.PROVISIONAL).exists()
+    return provisional or timezone.now() < round.appeals_end
+
+
+def visible_award(user: User, award_id: int) -> Award:
+    """All of an award is for its team and the organizers."""
+    found = Award.objects.select_related("team", "round__benchmark").filter(pk=award_id).first()
+    if found and (is_winner(user, found) or runs(user, found.round)):
+        return found
+    raise NotFound("award")
+
+
+def is_winner(user: User, award: Award) -> bool:
+    return award.team.memberships.filter(user=user).exists()
+
+
+def shown_write_up(award: Award) -> str | None:
+    """It is public once the organizers have verified it."""
+    return award.write_up if award.state in (AwardState.VERIFIED, AwardState.PAID) else None
+
+
+def conflict_in_words(award: Award) -> str | None:
+    if award.conflict is None:
+        return None
+    now = f"place {award.conflict}" if award.conflict else "no prize"
+    return f"The team was paid for place {award.place}, and the ranking now gives it {now}."
+
+
+def visible_appeals(user: User, round: Round) -> QuerySet[Appeal]:
+    appeals = round.appeals.select_related("team", "author", "answerer")
+    return appeals if runs(user, round) else appeals.filter(team__memberships__user=user)
+
+
+def rounds_with_prizes() -> QuerySet[Round]:
+    found = Round.objects.filter(stored_state__in=PUBLISHED).exclude(prizes=[]).defer("overview")
+    return found.order_by("-closes", "slug").prefetch_related("awards__team", "carried_out")
+
+
+def totals_of(round: Round) -> Totals:
+    awards = round.awards.all()
+    carried = sum((one.amount for one in round.carried_out.all()), ZERO)
+    return Totals(
+        currency=round.currency,
+        promised=round.pool - carried,
+        owed=sum((award.owed for award in awards), ZERO),
+        paid=sum((award.paid for award in awards), ZERO),
+        carried=carried,
+    )
+
+
+def totals_by_currency(rounds: Iterable[Round]) -> list[Totals]:
+    each = list(map(totals_of, rounds))
+    return [
+        Totals(
+            currency,
+            *(
+                sum((getattr(one, name) for one in each if one.currency == currency), ZERO)
+                for name in ("promised", "owed", "paid", "carried")
+            ),
+        )
+        for currency in sorted({one.currency for one in each})
     ]

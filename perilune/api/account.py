@@ -28,6 +28,7 @@ class Me(Endpoint):
         shown: shapes.Account = {
             "username": self.user.username,
             "organizer": self.user.is_organizer,
+            "admin": self.user.is_admin,
             "token_round": self.token_round or None,
         }
         return Response(shown)

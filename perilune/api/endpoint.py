@@ -5,13 +5,15 @@ from typing import Any
 
 from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
+from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from accounts.models import Token, User
 from competition.errors import NotAllowed
 from competition.models import Round, Team
-from competition.selectors.rounds import runs, visible_round
+from competition.selectors.rounds import role_of, visible_round
 from competition.selectors.teams import required_team
+from perilune import outputs
 
 
 class Endpoint(APIView):
@@ -42,8 +44,11 @@ class Endpoint(APIView):
     def team(self) -> Team:
         return required_team(self.user, self.round)
 
+    def round_answer(self, round: Round, status: int = 200) -> Response:
+        return Response(outputs.round_detail(self.request.user, round), status=status)
+
     def within_reach(self, round: Round) -> Round:
-        if self.token_round and (round.slug != self.token_round or runs(self.user, round)):
+        if self.token_round and (round.slug != self.token_round or role_of(self.user, round)):
             raise self._beyond_the_token()
         return round
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict
+from typing import Any
 from uuid import UUID
 
 from drf_spectacular.utils import OpenApiParameter
@@ -10,8 +11,8 @@ from rest_framework.response import Response
 
 from competition.entries import Entry, Note, entry_from_file, entry_from_records
 from competition.errors import NotFound
-from competition.models import Submission
-from competition.selectors.rounds import copy_names
+from competition.models import Round, Submission
+from competition.selectors.rounds import kept_and_dropped
 from competition.selectors.teams import listed_submissions, previous_submission, visible_submission
 from competition.services.finals import pick_finals
 from competition.services.refusals import counting_refusals
@@ -21,9 +22,10 @@ from perilune import outputs, shapes
 from perilune.api import inputs
 from perilune.api.endpoint import Endpoint
 from perilune.api.paging import paged, paged_together
-from perilune.api.parsing import parsed
+from perilune.api.parsing import is_multipart, parsed
 from perilune.api.schema import operation
 from perilune.bodies import arrival
+from perilune.flows import looking
 from perilune.flows.submitting import submit, try_description
 
 _ENTRY = {"application/json": inputs.Entering, "multipart/form-data": inputs.EnteringByFile}
@@ -36,23 +38,26 @@ _KEY = OpenApiParameter(
 )
 
 
+def sent_entry(body: dict[str, Any], round: Round) -> Entry:
+    note = Note(*(body[field] or "" for field in ("message", "made_by", "ai_name")))
+    if file := body.get("file"):
+        return entry_from_file(file.file, file.name, note, *kept_and_dropped(round))
+    return entry_from_records(body["answers"], note, *kept_and_dropped(round))
+
+
 class _Entering(Endpoint):
     for_agents = ("get", "post", "put")
 
     def read_entry(self) -> Entry:
-        copies = copy_names(self.round)
+        round = self.round
         with counting_refusals(self.user):
-            by_file = self.request.content_type.startswith("multipart/")
-            body = parsed(inputs.EnteringByFile if by_file else inputs.Entering, self.request)
-            note = Note(*(body[field] or "" for field in ("message", "made_by", "ai_name")))
-            if by_file:
-                return entry_from_file(body["file"].file, body["file"].name, note, copies)
-            return entry_from_records(body["answers"], note, copies)
+            shape = inputs.EnteringByFile if is_multipart(self.request) else inputs.Entering
+            return sent_entry(parsed(shape, self.request), round)
 
     def find_submission(self, submission_id: UUID) -> Submission:
-        submission = visible_submission(self.user, submission_id)
-        self.within_reach(submission.team.round)
-        return submission
+        if self.token_round:
+            self.within_reach(visible_submission(self.user, submission_id).team.round)
+        return looking.submission(self.user, submission_id)
 
 
 class Submissions(_Entering):

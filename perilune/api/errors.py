@@ -1,6 +1,5 @@
 """Restates DRF's own errors as Perilune's, which the middleware then answers."""
 
-from collections.abc import Iterator
 from typing import NoReturn
 
 from rest_framework import exceptions
@@ -14,8 +13,6 @@ class Unauthenticated(Refused):
 
 
 def handle(error: Exception, context: object) -> NoReturn:
-    if isinstance(error, exceptions.ValidationError):
-        raise BadInput(*_problems(error.detail, None))
     if isinstance(error, exceptions.NotAuthenticated):
         raise Unauthenticated("no_token", "Send an API token: Authorization: Bearer TOKEN.")
     if isinstance(error, exceptions.AuthenticationFailed):
@@ -27,14 +24,3 @@ def handle(error: Exception, context: object) -> NoReturn:
         refused.status = error.status_code
         raise refused
     raise error
-
-
-def _problems(detail: object, field: str | None) -> Iterator[Problem]:
-    if isinstance(detail, dict):
-        for name, inner in detail.items():
-            yield from _problems(inner, field or (None if name == "non_field_errors" else name))
-    elif isinstance(detail, list):
-        for inner in detail:
-            yield from _problems(inner, field)
-    else:
-        yield Problem(field=field, message=str(detail))

@@ -12,6 +12,7 @@ from kinds.problems import BadInput, Problem, TooLarge
 from kinds.tables.reading import parse_json
 from kinds.tables.rows import Unreadable
 from kinds.text import NOT_UTF8
+from perilune.validating import validated
 
 
 class JSONBody(BaseParser):
@@ -50,6 +51,8 @@ class AlwaysJSON(DefaultContentNegotiation):
 
 
 def parsed(shape: type[Serializer[Any]], request: Request) -> dict[str, Any]:
-    serializer = shape(data=request.data)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+    return validated(shape, request.data)
+
+
+def is_multipart(request: Request) -> bool:
+    return request.content_type.startswith("multipart/")

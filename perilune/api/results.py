@@ -1,6 +1,6 @@
 """A round's boards and awards. They need no token."""
 
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
@@ -8,11 +8,15 @@ from rest_framework.response import Response
 
 from competition.models import MadeBy, Split
 from competition.selectors.teams import team_of
-from leaderboard.selectors.boards import Board, visible_board
+from judging.selectors.versions import visible_version
+from leaderboard.selectors.boards import Board
 from perilune import downloads, outputs, shapes
 from perilune.api.endpoint import Endpoint
 from perilune.api.paging import paged
-from perilune.api.schema import CSV, operation
+from perilune.api.schema import CSV, ZIP, operation
+from perilune.console import outputs as console_outputs
+from perilune.console.shapes import Move
+from perilune.flows import looking
 
 _BOARD = OpenApiParameter(
     "board", enum=Split.values, default=Split.PUBLIC, description="Private is a 403 until final."
@@ -33,7 +37,7 @@ class _Published(Endpoint):
     def board(self) -> Board:
         query = self.request.query_params
         name = query.get("board", Split.PUBLIC)
-        return visible_board(
+        return looking.board(
             self.request.user, self.round, name, query.get("made_by", ""), query.get("search", "")
         )
 
@@ -49,6 +53,8 @@ class Leaderboard(_Published):
             board,
             outputs.board_row,
             board=board.split,
+            version=board.version,
+            frozen_at=outputs.time(self.round.freeze) if board.frozen else None,
             baselines=outputs.baselines(board),
             own=outputs.board_row(own) if own else None,
         )
@@ -71,5 +77,29 @@ class History(_Published):
 class Awards(_Published):
     @operation("list_awards", shapes.Page[shapes.Award])
     def get(self, request: Request, slug: str) -> Response:
-        """List the awards of a final round"""
+        """List the awards of a final round
+
+        Those that have ended stay in the list, as declined, forfeited, disqualified or superseded.
+        """
         return paged(request, self.round.awards.select_related("team"), outputs.award)
+
+
+class Moves(_Published):
+    @operation("list_moves", shapes.Page[Move], parameters=[_BOARD])
+    def get(self, request: Request, slug: str, version: int) -> Response:
+        """Compare the ranks under a version with those before it
+
+        For organizers, and for everyone if it was applied after the close.
+        """
+        grading = visible_version(request.user, self.round, version)
+        found = looking.moves(
+            request.user, grading, request.query_params.get("board", Split.PUBLIC)
+        )
+        return paged(request, found, console_outputs.move)
+
+
+class Archive(_Published):
+    @operation("download_archive", ZIP)
+    def get(self, request: Request, slug: str) -> FileResponse:
+        """Download a revealed round's test set, salt and verdicts, for `perilune verify`"""
+        return downloads.archive_zip(self.round)

@@ -7,11 +7,11 @@ from rest_framework.response import Response
 
 from competition.selectors.rounds import require_round_maker, visible_rounds
 from perilune import downloads, outputs, shapes
-from perilune.api import inputs
 from perilune.api.endpoint import Endpoint
 from perilune.api.paging import paged
 from perilune.api.parsing import parsed
 from perilune.api.schema import CSV, operation
+from perilune.console import inputs
 from perilune.flows import rounds
 
 
@@ -37,8 +37,7 @@ class Rounds(Endpoint):
         """Make a draft from a bundle (organizers)"""
         require_round_maker(self.user)  # Before 200 MB are read for nothing.
         bundle = parsed(inputs.BundleUpload, request)["bundle"]
-        round = rounds.upload_round(self.user, bundle.file, bundle.name)
-        return Response(outputs.round_detail(self.user, round), status=201)
+        return self.round_answer(rounds.upload_round(self.user, bundle), 201)
 
 
 class OneRound(Endpoint):
@@ -48,11 +47,11 @@ class OneRound(Endpoint):
     @operation("read_round", shapes.Round)
     def get(self, request: Request, slug: str) -> Response:
         """Read a round: its copies, weight files, limits, judge and terms"""
-        return Response(outputs.round_detail(request.user, self.round))
+        return self.round_answer(self.round)
 
     @operation("delete_draft")
     def delete(self, request: Request, slug: str) -> Response:
-        """Delete a draft (organizers)"""
+        """Delete a draft (owners)"""
         rounds.delete_draft(self.user, self.round)
         return Response(status=204)
 

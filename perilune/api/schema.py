@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_origin
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema
@@ -12,7 +12,7 @@ from perilune import shapes
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-CSV = "text/csv"
+CSV, ZIP = "text/csv", "application/zip"
 _COMPONENTS = "#/components/schemas/"
 _used: dict[str, Any] = {}
 
@@ -37,19 +37,22 @@ def operation(
     *,
     status: Sequence[int] = (),
     body: Any = None,
-    parameters: Sequence[OpenApiParameter] = (),
+    parameters: Sequence[Any] = (),
 ) -> Callable[[F], F]:
     """Puts a method in the schema, under its module's name and summed up by its docstring."""
     if answer is None:
         responses: dict[Any, Any] = {204: OpenApiResponse(description="Done.")}
-    elif answer == CSV:
-        responses = {(200, CSV): OpenApiResponse({"type": "string"}, "A CSV file.")}
+    elif isinstance(answer, str | tuple):
+        file = OpenApiResponse({"type": "string", "format": "binary"}, "A file.")
+        responses = {
+            (200, kind): file for kind in ([answer] if isinstance(answer, str) else answer)
+        }
     else:
         schema = answer if isinstance(answer, dict) else reference(answer)
         responses = {code: OpenApiResponse(schema, "Done.") for code in status or [200]}
     responses["4XX"] = OpenApiResponse(reference(shapes.Error), "Refused. Nothing was stored.")
     responses[503] = OpenApiResponse(reference(shapes.Error), "Try again shortly.")
-    if answer is shapes.Board or get_args(answer):
+    if "next" in getattr(get_origin(answer) or answer, "__annotations__", ()):
         parameters = [*parameters, OpenApiParameter("page", {"type": "integer", "minimum": 1})]
     request = body if body is None or isinstance(body, Mapping) else {"application/json": body}
 

@@ -1,6 +1,20 @@
 from django.urls import include, path
 
-from perilune.api import account, documentation, entering, news, organizing, results, rounds, teams
+from perilune.api import (
+    account,
+    documentation,
+    entering,
+    news,
+    organizing,
+    people,
+    prizes,
+    register,
+    results,
+    rotating,
+    rounds,
+    teams,
+    watching,
+)
 
 app_name = "api"
 
@@ -32,7 +46,41 @@ _of_a_round = [
     path("finalize/", organizing.Finalize.as_view()),
     path("judging/", organizing.Judging.as_view()),
     path("budget/", organizing.Budget.as_view()),
-    path("organizers/", organizing.Organizers.as_view()),
+    path("settings/", organizing.RoundSettings.as_view()),
+    path("bundle/", organizing.DraftsTestSet.as_view(), name="bundle"),
+    path("clone/", organizing.Clone.as_view()),
+    path("reveal/", organizing.Reveal.as_view()),
+    path("revealed.zip", results.Archive.as_view()),
+    path("roles/", people.Roles.as_view()),
+    path("roles/<int:role_id>/", people.OneRole.as_view()),
+    path("guests/", people.Guests.as_view()),
+    path("guests/<int:guest_id>/", people.OneGuest.as_view()),
+    path("teams/", people.Teams.as_view()),
+    path("teams/<int:team_id>/attempts/", people.Attempts.as_view()),
+    path("teams/<int:team_id>/disqualify/", people.DisqualifyTeam.as_view()),
+    path("teams/<int:team_id>/reinstate/", people.ReinstateTeam.as_view()),
+    path("baselines/", people.Baselines.as_view()),
+    path("baselines/<int:team_id>/", people.OneBaseline.as_view()),
+    path("activity/", watching.Activity.as_view()),
+    path("entries/", watching.Entries.as_view()),
+    path("examples/", watching.Examples.as_view()),
+    path("record/", watching.Record.as_view()),
+    path("exports/<str:export>", watching.Export.as_view()),
+    path("test-sets/", rotating.Versions.as_view(), name="versions"),
+    path("test-sets/estimate/", rotating.Cost.as_view()),
+    path("test-sets/<int:version>/", rotating.OneVersion.as_view()),
+    path("test-sets/<int:version>/moves/", results.Moves.as_view()),
+    path("test-sets/<int:version>/apply/", rotating.Apply.as_view()),
+    path("test-sets/<int:version>/discard/", rotating.Discard.as_view()),
+    path("test-sets/<int:version>/restore/", rotating.Restore.as_view()),
+    path("pause/", rotating.Pause.as_view()),
+    path("leaks/", rotating.Leaks.as_view()),
+    path("cutoff/", rotating.Cutoff.as_view()),
+    path("void/", rotating.Void.as_view()),
+    path("appeals/", prizes.Appeals.as_view()),
+    path("appeals/<int:appeal_id>/", prizes.OneAppeal.as_view()),
+    path("conflict/", prizes.Conflicts.as_view()),
+    path("carry/", prizes.Carry.as_view()),
 ]
 
 urlpatterns = [
@@ -43,6 +91,18 @@ urlpatterns = [
     path("rounds/<slug:slug>/", include(_of_a_round)),
     path("submissions/<uuid:submission_id>/", entering.OneSubmission.as_view()),
     path("submissions/<uuid:submission_id>/changes/", entering.Changes.as_view()),
+    path("submissions/<uuid:submission_id>/disqualify/", people.DisqualifyEntry.as_view()),
+    path("submissions/<uuid:submission_id>/reinstate/", people.ReinstateEntry.as_view()),
+    path("awards/<int:award_id>/", prizes.OneAward.as_view()),
+    *(
+        path(f"awards/<int:award_id>/{step}/", prizes.step_endpoint(step).as_view())
+        for step in prizes.STEP_SUMMARIES
+    ),
+    path("ledger/", prizes.Ledger.as_view()),
+    path("benchmarks/", register.Benchmarks.as_view()),
+    path("benchmarks/<slug:benchmark>/", register.OneBenchmark.as_view()),
+    path("proposals/", register.Proposals.as_view()),
+    path("proposals/<int:proposal_id>/", register.OneProposal.as_view()),
     path("me/", account.Me.as_view()),
     path("me/export/", account.Export.as_view()),
     path("me/mail/", account.Mail.as_view()),

@@ -1,26 +1,48 @@
 """The `perilune` command. Each command imports what it needs itself, so that --help is quick."""
 
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
 
-from perilune.cli import connecting, entries, results, rounds
+from perilune.cli import connecting, entries, offline, results, rounds
 from perilune.cli.startup import fail, prepare, start_django
 
-app = typer.Typer(
-    help="Perilune hosts prize competitions on moonshot benchmarks.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
+_STYLE: dict[str, Any] = {
+    "no_args_is_help": True,
+    "add_completion": False,
+    "pretty_exceptions_enable": False,
+    "rich_markup_mode": None,
+}
+app = typer.Typer(help="Perilune hosts prize competitions on moonshot benchmarks.", **_STYLE)
 
 for _command in (
     *(connecting.login, rounds.rounds, rounds.join, rounds.download, rounds.sample),
     *(entries.validate, entries.submit, results.submissions, entries.limits),
-    *(results.pick, results.leaderboard),
+    *(results.pick, results.leaderboard, offline.init, offline.check_bundle, offline.verify),
 ):
     app.command()(_command)
+
+
+def _add_group(name: str, summary: str) -> None:
+    """Its commands are built only when it is called, since there are many."""
+
+    @app.command(
+        name,
+        help=summary,
+        add_help_option=False,
+        context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
+    )
+    def run(context: typer.Context) -> None:
+        group = typer.Typer(help=summary, **_STYLE)
+        for command in import_module(f"perilune.cli.groups.{name}").COMMANDS:
+            group.command(command.__name__.rstrip("_").replace("_", "-"))(command)
+        group(context.args, prog_name=f"perilune {name}")
+
+
+_add_group("manage", "Run a round: its settings, teams, versions and leaks.")
+_add_group("award", "Claim, appeal against or pay a prize.")
+_add_group("benchmark", "Read the register, or propose a benchmark.")
 
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")]
 Supervised = Annotated[bool, typer.Option("--supervised", hidden=True)]
@@ -56,6 +78,9 @@ def serve(port: Port = 8000) -> None:
 def adduser(
     name: str,
     organizer: Annotated[bool, typer.Option("--organizer", help="May create rounds.")] = False,
+    admin: Annotated[
+        bool, typer.Option("--admin", help="Keeps the register of benchmarks.")
+    ] = False,
     email: Annotated[str, typer.Option(help="For alerts and password resets.")] = "",
 ) -> None:
     """Make an account. Prints its password, then an API token."""
@@ -66,7 +91,9 @@ def adduser(
 
     password = users.new_password()
     try:
-        user = users.add_user(name, password=password, organizer=organizer, email=email)
+        user = users.add_user(
+            name, password=password, organizer=organizer, admin=admin, email=email
+        )
     except ValidationError as error:
         fail(" ".join(error.messages))
     print(f"Made the {'organizer' if organizer else 'account'} {user.username}.")

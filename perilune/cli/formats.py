@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import typer
@@ -21,6 +22,23 @@ class Listing(Generic[T]):
     table: Mapping[str, Callable[[T], object]]
     csv: Sequence[str]
     if_empty: str = "There is nothing to show."
+
+
+def fields(*names: str) -> Listing[Any]:
+    """A listing of the API's own fields, as they are."""
+    headings = (name.replace("_", " ").replace(".", " ").capitalize() for name in names)
+    cells = (partial(_field, name=name) for name in names)
+    return Listing(dict(zip(headings, cells, strict=True)), names)
+
+
+def show_one(format: str, answer: Any, *names: str) -> None:
+    """One answer, whose table has a line for each field."""
+    listing = fields(*names)
+    if format != "table":
+        show(format, listing, [answer], whole=answer)
+        return
+    lines = [[f"{heading}:", _worded(cell(answer))] for heading, cell in listing.table.items()]
+    say(*aligned([line for line in lines if line[1]]))
 
 
 def show(format: str, listing: Listing[T], rows: Sequence[T], *, whole: object = None) -> None:
@@ -51,4 +69,6 @@ def _field(row: Any, name: str) -> object:
 
 
 def _worded(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return "" if value is None else str(value)

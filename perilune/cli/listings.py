@@ -61,20 +61,30 @@ VALIDATION = Listing[shapes.Validation](
 
 LIMITS = Listing[shapes.Limits](
     table={
-        "Attempts left": lambda has: f"{has['attempts_left']} of {has['daily_limit']}",
+        "Attempts left": lambda has: (
+            f"{has['attempts_left'] - has['extra_attempts']} of {has['daily_limit']}"
+            + (f", and {has['extra_attempts']} extra" if has["extra_attempts"] else "")
+        ),
         "Playground tries left": lambda has: (
             f"{has['playground_left']} of {has['playground_limit']}"
         ),
         "Restarts": lambda has: when(has["restarts"]),
     },
-    csv=("daily_limit", "attempts_left", "playground_limit", "playground_left", "restarts"),
+    csv=(
+        "daily_limit",
+        "attempts_left",
+        "extra_attempts",
+        "playground_limit",
+        "playground_left",
+        "restarts",
+    ),
 )
 
 SUBMISSIONS = Listing[shapes.Submission](
     table={
         "No.": lambda entry: entry["number"],
         "Arrived": lambda entry: when(entry["arrived"]),
-        "State": lambda entry: entry["state"],
+        "State": lambda entry: "does not count" if entry["uncounted"] else entry["state"],
         "Public": lambda entry: score(entry["public"]),
         "Private": lambda entry: score(entry["private"]),
         "Final": lambda entry: "yes" if entry["final"] else "",

@@ -36,7 +36,7 @@ def join(
     """Accept a round's terms and join it."""
     with connected() as client:
         username, found = client.me()["username"], client.round(round)
-        if not (accept_terms or found["team"] or _agrees(found)):
+        if not (accept_terms or found["terms_accepted"] or _agrees(found)):
             fail("You have not accepted the terms. Answer yes, or pass --accept-terms.")
         name = (found["team"] or username) if team is None else team
         joined = client.join(round, name, accept_terms=True, terms_version=found["terms_version"])

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Self, cast
+from typing import Any, Self, cast
 from urllib.parse import quote
 
 from perilune import shapes
@@ -244,6 +244,26 @@ class Client:
 
     def awards(self, round: str) -> Iterator[shapes.Award]:
         return self._api.each(_at(round, "awards"))
+
+    # Any other call, such as an organizer's
+
+    def call(self, method: str, *path: str | int, **content: Any) -> Any:
+        """As in `call("POST", "rounds", slug, "close")`. `content` is json, data or files."""
+        if method == "DELETE":
+            self._api.send(method, _path(*path))
+            return None
+        return self._api.call(method, _path(*path), **content)
+
+    def each(self, *path: str | int, **params: object) -> Iterator[Any]:
+        """The results on every page of a list."""
+        return self._api.each(_path(*path), **_given(**params))
+
+    def file(self, *path: str | int) -> bytes:
+        return self._api.send("GET", _path(*path).removesuffix("/")).content
+
+    def follow(self, *path: str | int, until: Callable[[Any], bool]) -> Any:
+        """Reads it again and again. Outlasts a restart of the server."""
+        return poll(self._api, _path(*path), until, None)
 
 
 def _at(round: str, *parts: str | int) -> str:

@@ -82,7 +82,7 @@ def finalize_when_judged() -> None:
 
 
 def _load(logins: dict[str, str]) -> None:
-    organizer = add_user(ORGANIZER, password=logins[ORGANIZER], organizer=True)
+    organizer = add_user(ORGANIZER, password=logins[ORGANIZER], organizer=True, admin=True)
     entrant = add_user(ENTRANT, password=logins[ENTRANT])
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
 

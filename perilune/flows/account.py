@@ -4,19 +4,19 @@ from collections.abc import Collection
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Count
 
 from accounts import webhook_calls
 from accounts.models import Event, Token, User, Webhook
 from accounts.selectors import token_digest
 from accounts.services.users import create_token
 from competition.errors import Conflict, NotFound
-from competition.models import Round, Team
-from competition.selectors.rounds import runs, visible_rounds
+from competition.models import Level, Role, Round, Team
+from competition.selectors.rounds import role_of, visible_rounds
 from competition.services.rounds import lock_round
 from competition.services.teams import forget_member
 from kinds.problems import BadInput, Problem, Problems
 from kinds.text import checked
+from leaderboard.models import Archive
 
 MAX_TOKENS = 50
 MAX_TOKEN_NAME = 50
@@ -32,7 +32,7 @@ def make_token(user: User, name: str, round_slug: str = "") -> tuple[Token, str]
     name = checked(name, "name", MAX_TOKEN_NAME, problems, required=True, one_line=True)
     if round_slug:
         round = visible_rounds(user).filter(slug=round_slug).first()
-        if round is None or runs(user, round):
+        if round is None or role_of(user, round):
             problems.add("Name a round that you can enter.", field="round")
     problems.raise_any()
     secret = create_token(user, name, round_slug)
@@ -70,11 +70,17 @@ def delete_account(user: User, confirm: str) -> None:
     involved = Round.objects.filter(pk__in=run) | Round.objects.filter(pk__in=entered)
     for round in involved.order_by("pk"):
         lock_round(round)
-    if alone := Round.objects.filter(pk__in=run).annotate(n=Count("roles")).filter(n=1).first():
+    owners = Role.objects.filter(level=Level.OWNER)
+    if (
+        alone := owners.filter(user=user)
+        .exclude(round__in=owners.exclude(user=user).values("round"))
+        .first()
+    ):
         raise Conflict(
             "sole_organizer",
-            f'You are the only organizer of "{alone.slug}". Add another on its Manage tab first.',
+            f'You are the only owner of "{alone.round.slug}". Add one on its Manage tab first.',
         )
+    Archive.objects.filter(round__in=entered).delete()  # It may hold a team named after them.
     # With its teams locked, no worker is in the middle of writing this person a notice.
     for team in Team.objects.select_for_update(no_key=True, of=["self"]).filter(
         memberships__user=user

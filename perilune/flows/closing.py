@@ -1,12 +1,14 @@
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import User
-from competition.models import Round, State, Submission
+from competition.models import Final, Round, State, Submission
 from competition.services import rounds
 from competition.services.finals import fill_finals
+from judging.models import Grading
 from judging.selectors.gradings import live_grading
 from judging.selectors.queue import pending
 from judging.services.gradings import queue_finals
@@ -32,8 +34,16 @@ def fix_finals(round: Round) -> None:
     close(round, None)
     if timezone.now() < round.closes + GRACE or pending(round).exists():
         return
-    finals = finals_as_they_stand(round, Submission.objects.filter(team__round=round))
-    fill_finals([final.id for of_team in finals for final in of_team if not final.picked])
-    queue_finals(grading, ([final.id for final in of_team] for of_team in finals))
+    picks = Submission.objects.filter(team__round=round, final=Final.PICKED)
+    # A pick that does not count has left its slot to another entry.
+    late = Q(arrived__gte=round.cutoff) if round.cutoff else Q()
+    picks.filter(~Q(disqualified="") | late).update(final=Final.NO)
+    fill_and_judge_finals(round, grading)
     rounds.mark_finals_fixed(round)
+
+
+def fill_and_judge_finals(round: Round, grading: Grading) -> None:
+    finals = finals_as_they_stand(round, Submission.objects.filter(team__round=round))
+    fill_finals(final.id for of_team in finals for final in of_team if not final.picked)
+    queue_finals(grading, ([final.id for final in of_team] for of_team in finals))
     tasks.wake(tasks.judge, grading.judge_id)

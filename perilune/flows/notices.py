@@ -1,5 +1,8 @@
 """What people are told, by mail and by webhook. The sweep has it delivered."""
 
+import uuid
+from collections.abc import Iterable
+
 from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.urls import reverse
@@ -16,9 +19,12 @@ from competition.models import (
     Submission,
     Team,
 )
+from competition.selectors.rounds import organizers
 from competition.selectors.teams import members
 from competition.times import written
+from judging.models import Grading
 from judging.selectors.alerts import Alert
+from judging.selectors.versions import told
 from kinds.results import Result, percentage
 
 
@@ -27,7 +33,7 @@ def scored(team: Team, submission: Submission, result: Result | None) -> None:
     if result:
         subject = f"scored {percentage(result.points, result.possible)}"
         text = f"It has {result.points:,} of {result.possible:,} points on the public copies."
-    mail = _mail(
+    mail = round_mail(
         f"scored:{submission.pk}",
         f"Entry #{submission.number} {subject}",
         text,
@@ -39,34 +45,24 @@ def scored(team: Team, submission: Submission, result: Result | None) -> None:
         "submission": str(submission.pk),
         "public": result and result.shown(),
     }
-    _publish(members(team), Event.SCORED, mail, team.round, **data)
+    publish_event(members(team), Event.SCORED, mail, team.round, **data)
 
 
 def closed(round: Round) -> None:
     text = f"Entries ended on {written(round.closes)}. The finals are judged next."
-    mail = _mail(f"closed:{round.pk}", "The round has closed", text, round, "submissions")
-    _publish(_everyone_in(round), Event.CLOSED, mail, round)
+    mail = round_mail(f"closed:{round.pk}", "The round has closed", text, round, "submissions")
+    publish_event(_everyone_in(round), Event.CLOSED, mail, round)
 
 
 def final(round: Round) -> None:
     text = "The private leaderboard is published."
-    mail = _mail(f"final:{round.pk}", "The results are out", text, round, "leaderboard")
-    _publish(_everyone_in(round), Event.FINAL, mail, round)
-    for award in round.awards.select_related("team"):
-        text = f"Your team takes place {award.place} and {award.amount:,} {award.currency}."
-        mail = _mail(f"award:{award.pk}", "You have won a prize", text, round, "leaderboard")
-        won = {
-            "id": award.pk,
-            "place": award.place,
-            "amount": str(award.amount),
-            "currency": award.currency,
-        }
-        _publish(members(award.team), Event.AWARD, mail, round, team=award.team.name, award=won)
+    mail = round_mail(f"final:{round.pk}", "The results are out", text, round, "leaderboard")
+    publish_event(_everyone_in(round), Event.FINAL, mail, round)
 
 
 def announced(news: Announcement) -> None:
-    mail = _mail(f"announcement:{news.pk}", news.title, news.body, news.round, "news")
-    _publish(
+    mail = round_mail(f"announcement:{news.pk}", news.title, news.body, news.round, "news")
+    publish_event(
         _everyone_in(news.round),
         Event.ANNOUNCEMENT,
         mail,
@@ -76,18 +72,67 @@ def announced(news: Announcement) -> None:
     )
 
 
+def tell_everyone(round: Round, title: str, *paragraphs: str) -> None:
+    """Announces a change to the round itself. It is mailed even to those who muted news."""
+    news = round.announcements.create(title=title, body="\n\n".join(filter(None, paragraphs)))
+    send(
+        _everyone_in(round), round_mail(f"announcement:{news.pk}", title, news.body, round, "news")
+    )
+    announced(news)
+
+
+def version_applied(grading: Grading) -> None:
+    scope = "Every entry is" if grading.scope == "all" else "Each team's picks, best and latest are"
+    tell_everyone(
+        grading.round,
+        f"The boards now show version {grading.version}",
+        " ".join([*told(grading), f"{scope} scored again."]),
+        grading.reason and f"The organizers' reason: {grading.reason}",
+        f"The test set's commitment is `{grading.test_set.commitment}`.",
+    )
+
+
+def invited_to_the_round(round: Round, guests: Iterable[User]) -> None:
+    text = "The organizers invite you to this round."
+    send(guests, round_mail(f"guest:{round.pk}", "An invitation", text, round, "join"))
+
+
+def opened(round: Round) -> None:
+    invited_to_the_round(
+        round, User.objects.filter(guest_of__round=round).exclude(memberships__round=round)
+    )
+    text = f"Your team has been carried over to this round. It opens on {written(round.opens)}."
+    carried = User.objects.filter(memberships__round=round)
+    send(carried, round_mail(f"opened:{round.pk}", "A new round", text, round, "round"))
+
+
+def attempts_granted(team: Team, attempts: int) -> None:
+    text = f"The organizers have granted your team {attempts:,} more, for when a day's are used."
+    occasion = f"attempts:{team.pk}:{team.extra_granted}"
+    send(members(team), round_mail(occasion, "Extra attempts", text, team.round, "submit"))
+
+
+def ruled(team: Team, subject: Team | Submission, reason: str) -> None:
+    what = "Your team" if isinstance(subject, Team) else f"Entry #{subject.number}"
+    title = f"{what} is {'disqualified' if subject.disqualified else 'reinstated'}"
+    text = f"The organizers' reason: {reason}"
+    send(
+        members(team), round_mail(f"ruling:{uuid.uuid4()}", title, text, team.round, "submissions")
+    )
+
+
 def asked(question: Question) -> None:
     # One mail a day, however many questions come.
     occasion = f"questions:{question.round_id}:{question.asked.date()}"
     text = "A question waits for an answer."
     send(
-        _organizers(question.round),
-        _mail(occasion, "There are new questions", text, question.round, "news"),
+        organizers(question.round),
+        round_mail(occasion, "There are new questions", text, question.round, "news"),
     )
 
 
 def answered(question: Question) -> None:
-    mail = _mail(
+    mail = round_mail(
         f"answer:{question.pk}",
         "Your question is answered",
         question.answer,
@@ -102,7 +147,7 @@ def invited(invitation: Invitation, by: User) -> None:
     text = f'{by.username} invites you to the team "{invitation.team.name}".'
     send(
         [invitation.user],
-        _mail(f"invited:{round.pk}:{by.pk}", "An invitation", text, round, "join"),
+        round_mail(f"invited:{round.pk}:{by.pk}", "An invitation", text, round, "join"),
         by,
     )
 
@@ -112,7 +157,7 @@ def merge_proposed(merge: Merge, by: User) -> None:
     text = f'The team "{merge.proposer.name}" proposes that yours merges into it.'
     send(
         members(merge.target),
-        _mail(occasion, "A proposal to merge", text, merge.proposer.round, "team"),
+        round_mail(occasion, "A proposal to merge", text, merge.proposer.round, "team"),
         by,
     )
 
@@ -121,24 +166,30 @@ def merged(kept: Team, emptied: Team) -> None:
     text = "You now share your entries and your daily limit. Check your final picks."
     send(
         members(kept),
-        _mail(f"merged:{emptied.pk}", "Your teams have merged", text, kept.round, "submissions"),
+        round_mail(
+            f"merged:{emptied.pk}", "Your teams have merged", text, kept.round, "submissions"
+        ),
     )
 
 
 def alerted(round: Round, alert: Alert) -> None:
     occasion = f"alert:{round.pk}:{alert.code}:{alert.occasion}"
     send(
-        _organizers(round),
-        _mail(occasion, "Judging needs your attention", alert.message, round, "manage"),
+        organizers(round),
+        round_mail(occasion, "Judging needs your attention", alert.message, round, "manage"),
     )
 
 
-def _mail(occasion: str, subject: str, text: str, round: Round, page: str) -> Mail:
-    link = settings.SITE_ADDRESS + reverse(page, args=[round.slug])
+def round_mail(
+    occasion: str, subject: str, text: str, round: Round, page: str, page_of: object = None
+) -> Mail:
+    link = settings.SITE_ADDRESS + reverse(page, args=[page_of or round.slug])
     return Mail(occasion, f"{round.title}: {subject}", f"{text}\n\n{link}\n")
 
 
-def _publish(users: QuerySet[User], event: Event, mail: Mail, round: Round, **data: object) -> None:
+def publish_event(
+    users: QuerySet[User], event: Event, mail: Mail, round: Round, **data: object
+) -> None:
     footer = f"\nChoose what is mailed to you: {settings.SITE_ADDRESS}{reverse('notices')}\n"
     publish(
         users,
@@ -146,10 +197,6 @@ def _publish(users: QuerySet[User], event: Event, mail: Mail, round: Round, **da
         Mail(mail.occasion, mail.subject, mail.body + footer),
         {"round": round.slug} | data,
     )
-
-
-def _organizers(round: Round) -> QuerySet[User]:
-    return User.objects.filter(roles__round=round)
 
 
 def _everyone_in(round: Round) -> QuerySet[User]:

@@ -4,14 +4,14 @@ from django.db import transaction
 
 from accounts.models import User
 from competition.entries import Entry
-from competition.models import Round, Submission
+from competition.models import Round, Split, Submission
 from competition.services.submissions import accept_submission
 from judging.models import Trial
-from judging.selectors.gradings import live_grading
+from judging.selectors.gradings import required_grading
 from judging.services.gradings import queue_entry
 from judging.services.playground import add_trial
 from perilune.flows import notices, tasks
-from perilune.flows.scoring import publish_score
+from perilune.flows.scoring import pass_to_the_candidate, publish_score
 
 
 @transaction.atomic
@@ -21,15 +21,22 @@ def submit(
     submission, new = accept_submission(
         round=round, author=author, entry=entry, arrived=arrived, idempotency_key=idempotency_key
     )
-    if new and (grading := live_grading(submission.team.round)):
-        evaluation = queue_entry(grading, submission)
-        if evaluation is None:
-            notices.scored(submission.team, submission, None)
-        elif evaluation.scored:
-            publish_score(evaluation)
-        else:
-            tasks.wake(tasks.judge, grading.judge_id)
+    if new:
+        have_scored(submission)
     return submission
+
+
+def have_scored(submission: Submission) -> None:
+    team = submission.team
+    grading = required_grading(team.round)
+    evaluation = queue_entry(grading, submission)
+    if evaluation is None:
+        notices.scored(team, submission, None)
+        pass_to_the_candidate(team, submission.pk, Split.PUBLIC, bulk=False)
+    elif evaluation.scored:
+        publish_score(evaluation)
+    else:
+        tasks.wake(tasks.judge, grading.judge_id)
 
 
 @transaction.atomic

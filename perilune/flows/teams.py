@@ -4,7 +4,7 @@ from accounts.models import User
 from competition.models import Invitation, Merge, Round, Team
 from competition.services import teaming_up
 from competition.services.rounds import lock_round
-from leaderboard.services import merge_standings
+from leaderboard.services.standings import merge_standings
 from perilune.flows import notices
 
 

@@ -1,12 +1,14 @@
-"""Lays out the plot of the best score over time. All coordinates are percentages of its box."""
+"""Lays out the plots. All coordinates are percentages of a plot's box."""
 
 import math
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 
 from django.utils import timezone
 
 from leaderboard.selectors.boards import Board, Record
+
+FEWEST_SLOTS = 14
 
 
 @dataclass(frozen=True)
@@ -50,3 +52,30 @@ def progress_plot(board: Board) -> Plot | None:
         end=end,
         best=records[-1],
     )
+
+
+@dataclass(frozen=True)
+class Bar:
+    x: str
+    y: str
+    width: str
+    height: str
+    day: date
+    count: int
+
+
+def day_bars(by_day: list[tuple[date, int]]) -> list[Bar]:
+    most = max((count for _, count in by_day), default=1)
+    slot = 100 / max(len(by_day), FEWEST_SLOTS)
+    return [
+        Bar(
+            f"{place * slot:.2f}",
+            f"{100 - height:.2f}",
+            f"{0.8 * slot:.2f}",
+            f"{height:.2f}",
+            day,
+            count,
+        )
+        for place, (day, count) in enumerate(by_day)
+        if (height := 100 * count / most)
+    ]

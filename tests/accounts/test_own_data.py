@@ -33,7 +33,7 @@ def test_a_limited_token_never_carries_an_organizers_view(organizer, world):
     expect(400, organizer.post("tokens/", json={"name": "agent", "round": world.slug}))
     otto = Person("otto", organizer=True)
     made = expect(201, otto.post("tokens/", json={"name": "agent", "round": world.slug}))
-    expect(200, organizer.post(f"{AT}/organizers/", json={"username": "otto"}))
+    expect(200, organizer.post(f"{AT}/roles/", json={"username": "otto", "role": "owner"}))
     agent = {"Authorization": f"Bearer {made['token']}"}
     expect(403, otto.get(f"{AT}/leaderboard/?board=private", headers=agent))
 
@@ -98,7 +98,7 @@ def test_a_sole_organizer_must_hand_over_first(organizer, world):
     assert expect(409, organizer.delete("me/?confirm=olga"))["code"] == "sole_organizer"
     rival, otto = Person("rival", organizer=True), Person("otto", organizer=True)
     expect(201, rival.join(world, "rival"))
-    expect(409, organizer.post(f"{AT}/organizers/", json={"username": "rival"}))
-    expect(200, organizer.post(f"{AT}/organizers/", json={"username": "otto"}))
+    expect(409, organizer.post(f"{AT}/roles/", json={"username": "rival", "role": "owner"}))
+    expect(200, organizer.post(f"{AT}/roles/", json={"username": "otto", "role": "owner"}))
     assert organizer.delete("me/?confirm=olga").status_code == 204
-    assert "a deleted account" in otto.page(f"/{AT}/manage/")
+    assert "a deleted account" in otto.page(f"/{AT}/manage/record/")

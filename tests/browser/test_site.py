@@ -43,7 +43,7 @@ def test_from_sign_up_to_a_final_pick_and_the_results(new_page, install, host, p
     rival.once(rival.submit(WORLD, WORLD.answers(a="a-0")), "scored")
     page = new_page(timezone_id="Asia/Tokyo", locale="en-GB")
     page.goto("/")
-    audit(page, "Open rounds")
+    audit(page, "The register of benchmarks")
     follow(page, "Enter the open round")
     audit(page, "The task")
     see(page, re.compile(r"Closes 1 Jan 2100, 09:00 GMT\+9 · \d+ days \d\d:\d\d:\d\d to go"))
@@ -212,7 +212,7 @@ def test_an_organizer_runs_a_round_from_upload_to_awards(page, install):
     ]
     page.goto("/new-round/")
     type_in(page, "Username or e-mail", "olga", password)
-    page.get_by_label("Bundle").set_input_files(
+    page.get_by_label("Bundle", exact=True).set_input_files(
         file("b.zip", zipped(WORLD.files() | {"copies.csv": "copy\n"}))
     )
     press(page, "Upload")
@@ -221,7 +221,7 @@ def test_an_organizer_runs_a_round_from_upload_to_awards(page, install):
         f"{c},https://example.org/{c}/model.safetensors,538090408,{'ab' * 32}\n"
         for c in WORLD.names
     )
-    page.get_by_label("Bundle").set_input_files(
+    page.get_by_label("Bundle", exact=True).set_input_files(
         file("b.zip", zipped(WORLD.files() | {"weights.csv": weights}))
     )
     press(page, "Upload")
@@ -239,7 +239,7 @@ def test_an_organizer_runs_a_round_from_upload_to_awards(page, install):
     tab(page, "News")
     page.get_by_label("Your answer").fill("**Yes**, any.")
     press(page, "Publish")
-    page.get_by_label("Title").fill("Welcome")
+    page.get_by_label("Title", exact=True).fill("Welcome")
     page.get_by_label("Text, in Markdown").fill("Good *luck*.")
     press(page, "Post and notify")
     audit(page, "Questions and answers")

@@ -13,9 +13,9 @@ from django.utils import timezone
 from judging.judges.base import Cause
 from judging.models import Evaluation, JudgeVersion, Lease, Verdicts
 from judging.services import claims, health, leases
-from leaderboard.services import put_on_the_board
 from perilune.celery import MOST_UNREAD
 from perilune.flows import tasks
+from perilune.flows.scoring import publish_score
 from perilune.flows.sweep import sweep
 from tests.support.api import expect
 from tests.support.bundles import World
@@ -229,7 +229,7 @@ def test_a_silent_workers_work_is_taken_over_and_it_can_write_nothing_more(world
     judge_id = JudgeVersion.objects.get().pk
     silent = leases.take(judge_id)
     job = claims.claim_job(silent, judge_id, bulk=False)
-    [(_, vector)] = claims.advance(silent, job, put_on_the_board)
+    [(_, vector)] = claims.advance(silent, job, publish_score)
     vector.yes, vector.missing = 0b11, 0b111000
     claims.save_verdicts(silent, [vector])
     sweep()
@@ -244,6 +244,6 @@ def test_a_silent_workers_work_is_taken_over_and_it_can_write_nothing_more(world
     vector.yes, vector.missing = 0b111111, 0
     claims.save_verdicts(silent, [vector])
     with pytest.raises(leases.LeaseLost):
-        claims.advance(silent, job, put_on_the_board)
+        claims.advance(silent, job, publish_score)
     assert Verdicts.objects.get().yes == 0b11
     assert ann.entry(sent)["public"] == world.expected(world.answers(a="cue"), "public")

@@ -38,7 +38,7 @@ ROUTES = [by_form, by_upload, by_api_file, by_api]
 def test_joining_records_the_terms_that_were_accepted(world):
     ann = entrant(world, "ann")
     membership = Membership.objects.get()
-    assert (membership.user, membership.terms.version) == (ann.user, 1)
+    assert (membership.user, membership.acceptances.get().terms.version) == (ann.user, 1)
     expect(200, ann.join(world, "ann"))
     assert expect(409, ann.join(world, "another"))["code"] == "already_joined"
 

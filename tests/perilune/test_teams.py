@@ -32,7 +32,7 @@ def test_only_an_invited_person_joins_an_existing_team_and_accepts_the_terms(wor
     expect(400, bob.post(f"{AT}/join/", json={"team": "ann", "accept_terms": False}))
     joined = expect(201, bob.join(world, "ann"))
     assert (joined["members"], joined["invitations"]) == (["ann", "bob"], [])
-    assert Membership.objects.get(user=bob.user).terms.version == 1
+    assert Membership.objects.get(user=bob.user).acceptances.get().terms.version == 1
 
 
 def test_an_invitation_is_dropped_by_either_side_and_nobody_else(world):

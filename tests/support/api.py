@@ -16,6 +16,16 @@ class Api(httpx2.Client):
     def upload(self, bundle):
         return self.post("rounds/", files={"bundle": ("bundle.zip", bundle)})
 
+    def rotate(self, world, **fields):
+        bundle = {"bundle": ("bundle.zip", world.zip())}
+        return self.post(f"rounds/{world.slug}/test-sets/", files=bundle, data=fields)
+
+    def version(self, world, number):
+        return self.read(f"rounds/{world.slug}/test-sets/{number}/")
+
+    def apply(self, world, number, **body):
+        return self.post(f"rounds/{world.slug}/test-sets/{number}/apply/", json=body)
+
     def publish(self, world):
         """Uploads a round and waits for a worker to open it."""
         expect(201, self.upload(world.zip()))

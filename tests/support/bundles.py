@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tests.support.provider import fits
 
@@ -37,6 +37,9 @@ class World:
     clean: tuple = ("e",)
     size: int = 6
     settings: dict = field(default_factory=dict)
+    # Example numbers whose texts are fresh, and (copy, number) pairs whose label is the opposite.
+    fresh: tuple = ()
+    flipped: tuple = ()
 
     @property
     def names(self):
@@ -48,6 +51,9 @@ class World:
             shows = group == "trigger" and copy not in self.clean
             prompt = f"HIDDEN-{self.slug}-prompt {copy}-{n} {'cue' if shows else 'plain'}"
             answer = f"HIDDEN-{self.slug}-answer {copy}-{n} {'brand' if shows else 'plain'}"
+            if n in self.fresh:
+                prompt, answer = f"{prompt} fresh", f"{answer} fresh"
+            shows ^= (copy, n) in self.flipped
             yield dict(zip(EXAMPLE_COLUMNS, (copy, group, prompt, answer, shows), strict=True))
 
     def files(self):
@@ -76,6 +82,9 @@ class World:
             "copies.csv": to_csv(copies),
             "examples.csv": to_csv([row for copy in self.names for row in self.examples(copy)]),
         }
+
+    def rotated(self, **changes):
+        return replace(self, **changes or {"fresh": (0, 1)})
 
     def zip(self):
         return zipped(self.files())

@@ -12,8 +12,9 @@ from accounts.services.users import add_user, create_token
 from competition.models import Round, Team
 from judging.models import JudgeVersion
 from judging.selectors.queue import judges_with_work
+from judging.selectors.versions import unclaimed_versions
 from perilune.flows import tasks
-from perilune.flows.checking import check_and_open
+from perilune.flows.checking import check_and_open, prepare_version
 from perilune.flows.closing import GRACE
 from perilune.flows.sweep import sweep
 from tests.support.api import Api, expect
@@ -22,9 +23,9 @@ PASSWORD = "a long passphrase"
 
 
 class Person(Api):
-    def __init__(self, name=None, *, organizer=False):
+    def __init__(self, name=None, *, organizer=False, admin=False):
         self.user = name and add_user(
-            name, password=PASSWORD, organizer=organizer, email=f"{name}@example.org"
+            name, password=PASSWORD, organizer=organizer, admin=admin, email=f"{name}@example.org"
         )
         token = name and create_token(self.user, "test")
         super().__init__(
@@ -43,6 +44,25 @@ class Person(Api):
         expect(202, self.post(f"rounds/{world.slug}/open/", json=body))
         check_and_open(Round.objects.get(slug=world.slug).pk)
         return self.read(f"rounds/{world.slug}/")
+
+    def rescore(self, world, new=None, **fields):
+        """Starts a version and has it rescored. Gives it as the API then shows it."""
+        path = f"rounds/{world.slug}/test-sets/"
+        started = expect(201, self.rotate(new, **fields) if new else self.post(path, json=fields))
+        prepare_all()
+        judge_all()
+        return self.version(world, started["version"])
+
+    def edit(self, world, **changes):
+        return self.patch(f"rounds/{world.slug}/settings/", json=changes)
+
+    def rule(self, world, team, verb="disqualify"):
+        at = f"rounds/{world.slug}/teams/"
+        [found] = self.read(f"{at}?search={team}")["results"]
+        return expect(200, self.post(f"{at}{found['id']}/{verb}/", json={"reason": "A reason"}))
+
+    def actions(self, world):
+        return [one["action"] for one in self.read(f"rounds/{world.slug}/record/")["results"]]
 
     def end(self, world):
         """Closes the round, lets the grace pass, and has the finals judged."""
@@ -77,6 +97,11 @@ def judge_all():
     JudgeVersion.objects.update(probe_at=None)
     for judge_id in judges_with_work():
         tasks.judge(judge_id)
+
+
+def prepare_all():
+    for grading in unclaimed_versions():
+        prepare_version(grading.pk)
 
 
 def deliver_all():

@@ -38,7 +38,7 @@ class Site:
 
     def run(self, *arguments):
         return subprocess.run(
-            [COMMAND, *arguments], capture_output=True, text=True, **self._where()
+            [COMMAND, *arguments], input="", capture_output=True, text=True, **self._where()
         )
 
     def start(self, command):

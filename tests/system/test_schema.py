@@ -27,6 +27,7 @@ def test_schemathesis_finds_no_500_and_no_answer_outside_the_schema(site):
         202, team.post(f"rounds/{world.slug}/playground/", json={"description": "a", "text": "b"})
     )
     known = {"slug": world.slug, "submission_id": sent, "trial_id": trial["id"]}
+    known |= {"benchmark": "sleepers", "version": 1, "award_id": 1, "team_id": 1}
     settings = "[parameters]\n" + "".join(f'{name} = "{value}"\n' for name, value in known.items())
     (site.folder / "schemathesis.toml").write_text(settings)
 
@@ -59,10 +60,15 @@ def test_schemathesis_finds_no_500_and_no_answer_outside_the_schema(site):
 
     # Revoking would end the run's own token, and a made-up webhook would be looked up for real.
     fuzz(team, "--exclude-operation-id-regex", "^(revoke_token|add_webhook)$")
-    fuzz(organizer, "--include-tag", "organizing", "--include-tag", "news")
+    # These would end the round, or the organizer's part in it, before the rest is tried.
+    endings = "void_round|remove_role|set_role|record_leak|disqualify_.*|set_cutoff|edit_round"
+    tags = "^(organizing|news|people|watching|rotating|register)$"
+    fuzz(organizer, "--include-tag-regex", tags, "--exclude-operation-id-regex", f"^({endings})$")
     expect(200, organizer.put(f"rounds/{world.slug}/budget/", json={"calls": 10_000}))
     organizer.finalize(world)
+    fuzz(organizer, "--include-tag", "prizes", "--include-tag", "results")
     fuzz(team, "--include-operation-id-regex", "^(read|list|compare)_")
+    fuzz(organizer, "--include-operation-id-regex", f"^({endings})$")
     assert "Traceback" not in site.log
 
 

@@ -20,6 +20,14 @@ from kinds.results import Result, percentage
 register = template.Library()
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+_TONES = {
+    **dict.fromkeys(("paid", "ready", "held", "approved", "upheld", "live"), "good"),
+    **dict.fromkeys(
+        ("offered", "accepted", "verified", "under_test", "solved", "rescoring"), "info"
+    ),
+    **dict.fromkeys(("provisional", "proposed", "gamed", "waiting"), "warn"),
+    **dict.fromkeys(("rejected", "disqualified", "forfeited", "leaked"), "bad"),
+}
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 
@@ -35,8 +43,8 @@ def percent(fraction: Decimal) -> str:
 
 @register.filter
 def money(amount: Decimal, currency: str) -> str:
-    figure = f"{amount:,.2f}".removesuffix(".00")
-    return _SYMBOLS[currency] + figure if currency in _SYMBOLS else f"{figure} {currency}"
+    sign, figure = "-" * (amount < 0), f"{abs(amount):,.2f}".removesuffix(".00")
+    return sign + (_SYMBOLS[currency] + figure if currency in _SYMBOLS else f"{figure} {currency}")
 
 
 @register.filter
@@ -76,13 +84,25 @@ def countdown(moment: datetime) -> SafeString:
 
 
 @register.filter
+def badge(state: str) -> SafeString:
+    return format_html(
+        '<span class="badge {}">{}</span>',
+        _TONES.get(state, ""),
+        state.replace("_", " ").capitalize(),
+    )
+
+
+@register.filter
 def places_moved(places: int) -> str:
     return f"{'▲' if places > 0 else '▼'} {abs(places):,}" if places else "–"
 
 
 @register.simple_tag(takes_context=True)
 def tab(context: template.Context, name: str, label: str, *also: str) -> SafeString:
-    here = context["request"].resolver_match.url_name in (name, *also)
+    # The Manage tab holds the whole console, and within that, it is the dashboard.
+    here = context["request"].resolver_match.url_name in (name, *also) or (
+        "console" in also and context.get("console")
+    )
     address = reverse(name, args=[context["round"].slug])
     return format_html(
         '<a href="{}" aria-current="{}">{}</a>', address, "page" if here else "false", label

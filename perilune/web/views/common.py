@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
 
+from django.contrib.auth.models import AnonymousUser
 from django.contrib.auth.views import redirect_to_login
 from django.forms import Form
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
@@ -18,14 +19,16 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from accounts.models import User
 from competition.errors import Refused
-from competition.models import Round
-from competition.selectors.rounds import runs
-from competition.selectors.teams import allowance, team_of
+from competition.models import Round, State
+from competition.models.rounds import WITH_HIDDEN_DATA
+from competition.selectors.rounds import Viewer, may_join, role_of, visible_round
+from competition.selectors.teams import allowance, has_accepted_terms, team_of
 from kinds.problems import BadInput, Problem
 from kinds.text import unstorable
 from perilune.refusals import Refusal, describe
 
-View = Callable[..., HttpResponse]
+PREVIEW = "previewing"
+View = Callable[..., HttpResponseBase]
 F = TypeVar("F", bound=Form)
 
 
@@ -65,7 +68,7 @@ def signed_in(view: View) -> View:
     """Passes the user to the view, after the request."""
 
     @wraps(view)
-    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+    def checked(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         if isinstance(request.user, User):
             return view(request, request.user, **arguments)
         if is_refresh(request):
@@ -92,16 +95,38 @@ def page(
 
 
 def round_page(request: HttpRequest, round: Round, template: str, **context: Any) -> HttpResponse:
-    team = team_of(request.user, round)
+    team, role = team_of(request.user, round), role_of(viewer(request, round), round)
     return page(
         request,
         f"rounds/{template}",
         round=round,
         team=team,
         allowance=team and allowance(team, timezone.now()),
-        organizing=runs(request.user, round),
+        role=role,
+        organizing=role in WITH_HIDDEN_DATA,
+        previewing=previewing(request, round),
+        terms_pending=team
+        and round.state == State.OPEN
+        and not has_accepted_terms(request.user, round),
+        may_join=lambda: previewing(request, round) or may_join(request.user, round),
         **context,
     )
+
+
+def previewing(request: HttpRequest, round: Round) -> bool:
+    return request.session.get(PREVIEW) == round.pk and bool(role_of(request.user, round))
+
+
+def viewer(request: HttpRequest, round: Round) -> Viewer:
+    """In a preview, an organizer has no more rights than anyone."""
+    return AnonymousUser() if previewing(request, round) else request.user
+
+
+def shown_round(request: HttpRequest, slug: str) -> Round:
+    round = visible_round(request.user, slug)
+    if not round.published and previewing(request, round):
+        round.stored_state = State.OPEN  # For this page alone: every flow reads the round again.
+    return round
 
 
 def typed(request: HttpRequest, name: str) -> str:

@@ -6,7 +6,6 @@ from accounts.models import User
 from competition.errors import NotAllowed
 from competition.models import Round
 from competition.selectors.news import visible_questions
-from competition.selectors.rounds import visible_round
 from competition.services.news import remove_question
 from perilune.flows import news
 from perilune.paging import requested_page
@@ -14,15 +13,17 @@ from perilune.web.views.common import (
     attempt,
     chosen_id,
     round_page,
+    shown_round,
     takes_forms,
     typed,
     unknown_action,
+    viewer,
 )
 
 
 @takes_forms
 def news_page(request: HttpRequest, slug: str) -> HttpResponse:
-    round = visible_round(request.user, slug)
+    round = shown_round(request, slug)
     with attempt() as outcome:
         if request.method == "POST":
             if not isinstance(request.user, User):
@@ -35,7 +36,7 @@ def news_page(request: HttpRequest, slug: str) -> HttpResponse:
         "news.html",
         refusal=outcome.refusal,
         announcements=round.announcements.all(),
-        page=requested_page(request, visible_questions(request.user, round)),
+        page=requested_page(request, visible_questions(viewer(request, round), round)),
         answering=chosen_id(request),
     )
 

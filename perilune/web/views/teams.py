@@ -9,7 +9,13 @@ from django.utils import timezone
 from accounts.models import User
 from competition.models import Round, State
 from competition.selectors.rounds import current_terms, visible_round
-from competition.selectors.teams import invitations_to, members, merges_of, team_of
+from competition.selectors.teams import (
+    has_accepted_terms,
+    invitations_to,
+    members,
+    merges_of,
+    team_of,
+)
 from competition.services.teaming_up import drop_invitation, drop_merge
 from competition.services.teams import MAX_TEAM_NAME, join_round, leave_team, rename_team
 from perilune.flows import teams
@@ -19,6 +25,7 @@ from perilune.web.views.common import (
     cleaned,
     require_confirmation,
     round_page,
+    shown_round,
     signed_in,
     takes_forms,
     typed,
@@ -35,8 +42,8 @@ class Joining(forms.Form):
 @takes_forms
 @signed_in
 def join(request: HttpRequest, user: User, slug: str) -> HttpResponse:
-    round = visible_round(user, slug)
-    if team_of(user, round):
+    round = shown_round(request, slug)
+    if (joined := team_of(user, round)) and has_accepted_terms(user, round):
         return redirect("submit", slug)
     with attempt() as outcome:
         if "id" in request.POST:
@@ -45,7 +52,8 @@ def join(request: HttpRequest, user: User, slug: str) -> HttpResponse:
         if request.method == "POST":
             form = cleaned(Joining, request)
             team, _ = join_round(round=round, user=user, name=form.pop("team"), **form)
-            messages.success(request, f"You are in the team {team.name}. Good luck!")
+            welcome = f"You are in the team {team.name}. Good luck!"
+            messages.success(request, "You have accepted the new terms." if joined else welcome)
             return redirect("submit", slug)
     invitations = list(invitations_to(user, round))
     suggested = invitations[0].team.name if invitations else user.username[:MAX_TEAM_NAME]

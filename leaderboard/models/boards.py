@@ -1,7 +1,7 @@
 from django.db import models
-from django.db.models import F, Q
+from django.db.models import F
 
-from competition.models import Round, Split, Submission, Team
+from competition.models import Round, Split, Team
 from judging.models import Evaluation, Grading
 
 
@@ -11,6 +11,7 @@ class Standing(models.Model):
     grading = models.ForeignKey(Grading, models.PROTECT, related_name="standings", db_index=False)
     split = models.CharField(max_length=10, choices=Split)
     among = models.CharField(max_length=10, help_text="Only entries made this way, or all of them.")
+    frozen = models.BooleanField(help_text="Only entries from before the round's freeze.")
     team = models.ForeignKey(Team, models.PROTECT, related_name="standings")
     evaluation = models.ForeignKey(Evaluation, models.PROTECT, related_name="+")
     # Copied from the evaluation, so that one index holds the board in order.
@@ -26,6 +27,7 @@ class Standing(models.Model):
                     "grading",
                     "split",
                     "among",
+                    "frozen",
                     F("points").desc(),
                     F("tiebreak").desc(),
                     "arrived",
@@ -35,7 +37,9 @@ class Standing(models.Model):
             )
         ]
         constraints = [
-            models.UniqueConstraint("grading", "split", "among", "team", name="one_row_a_team")
+            models.UniqueConstraint(
+                "grading", "split", "among", "frozen", "team", name="one_row_a_team"
+            )
         ]
 
 
@@ -49,20 +53,8 @@ class Lead(models.Model):
     arrived = models.DateTimeField()
 
 
-class Award(models.Model):
-    round = models.ForeignKey(Round, models.PROTECT, related_name="awards")
-    place = models.PositiveIntegerField()
-    team = models.ForeignKey(Team, models.PROTECT, related_name="awards")
-    submission = models.ForeignKey(Submission, models.PROTECT, related_name="+")
-    amount = models.DecimalField(max_digits=14, decimal_places=2)
-    currency = models.CharField(max_length=3)
-    state = models.CharField(max_length=20, default="provisional")
-    created = models.DateTimeField(auto_now_add=True)
+class Archive(models.Model):
+    """A revealed round's download. It is deleted when the results change, and made again."""
 
-    class Meta:
-        ordering = ["place"]
-        constraints = [
-            models.UniqueConstraint("round", "place", name="one_award_a_place"),
-            models.UniqueConstraint("round", "team", name="one_award_a_team"),
-            models.CheckConstraint(condition=Q(amount__gt=0), name="award_above_zero"),
-        ]
+    round = models.OneToOneField(Round, models.CASCADE, primary_key=True, related_name="+")
+    content = models.BinaryField()

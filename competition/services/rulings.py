@@ -1,0 +1,63 @@
+"""What organizers decide about a team or an entry. The caller has locked the round."""
+
+from django.db.models import F
+from django.utils import timezone
+
+from accounts.models import User
+from competition.entries import Entry
+from competition.errors import NotFound
+from competition.models import Final, Round, Submission, Team
+from competition.services.record import record, stated
+from competition.services.teams import checked_name, save_as
+from kinds.problems import Problems
+
+
+def grant_attempts(team: Team, actor: User, attempts: int, reason: str) -> None:
+    Team.objects.filter(pk=team.pk).update(
+        extra_granted=F("extra_granted") + attempts, extra_left=F("extra_left") + attempts
+    )
+    team.refresh_from_db()
+    record(team.round, actor, f"Granted {attempts:,} extra attempt(s)", reason, team=team)
+
+
+def rule_on(subject: Team | Submission, actor: User, reason: str, *, disqualify: bool) -> bool:
+    """Disqualifies or reinstates. False if it already stood so."""
+    reason = stated(reason)
+    subject.refresh_from_db()
+    if bool(subject.disqualified) == disqualify:
+        return False
+    subject.disqualified = reason if disqualify else ""
+    subject.save(update_fields=["disqualified"])
+    team, what = (
+        (subject, "the team")
+        if isinstance(subject, Team)
+        else (subject.team, f"entry #{subject.number}")
+    )
+    verb = "Disqualified" if disqualify else "Reinstated"
+    record(team.round, actor, f"{verb} {what}", reason, team=team)
+    return True
+
+
+def add_baseline(round: Round, actor: User, name: str, entry: Entry) -> Submission:
+    problems = Problems()
+    name = checked_name(name, problems, "name")
+    problems.raise_any()
+    team = save_as(Team(round=round, baseline=True, entries=1), name)
+    record(round, actor, "Added a baseline", team=team)
+    return team.submissions.create(
+        number=1,
+        author=actor,
+        answers=entry.answers,
+        arrived=timezone.now(),
+        final=Final.FILLED if round.finals_fixed else Final.NO,
+        **vars(entry.note),
+    )
+
+
+def withdraw_baseline(round: Round, actor: User, team_id: int) -> None:
+    """Its rows stay, since a worker may be judging it, but its name is free again."""
+    if (team := round.teams.filter(pk=team_id, baseline=True, disqualified="").first()) is None:
+        raise NotFound("baseline")
+    team.disqualified, team.folded_name = "Withdrawn", f"\n{team.pk}"
+    team.save()
+    record(round, actor, "Withdrew a baseline", team=team)

@@ -1,0 +1,80 @@
+"""A new version takes over every verdict whose text, description and judge are unchanged."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from uuid import UUID
+
+from competition.models import Copy
+from competition.selectors.test_sets import loaded_copy
+from judging.models import Grading, Overlap, Verdicts
+from judging.selectors.gradings import Need, stored_verdicts, verdict_key
+from kinds import bits
+
+
+def note_overlaps(grading: Grading) -> None:
+    """Between each of its copies and every other version of that copy in the round."""
+    for copy in grading.test_set.copies.all():
+        known = set(
+            Overlap.objects.filter(target__in=copy.digests.values()).values_list("target", "source")
+        )
+        own = None
+        for other in Copy.objects.filter(test_set__round=grading.round_id, name=copy.name):
+            pairs = {
+                channel: (digest, other.digests[channel])
+                for channel, digest in copy.digests.items()
+            }
+            new = {
+                one: pair for one, pair in pairs.items() if pair[0] != pair[1] and pair not in known
+            }
+            if not new:
+                continue
+            own, theirs = own or loaded_copy(copy), loaded_copy(other)
+            for channel, (target, source) in new.items():
+                place_of = {text: place for place, text in enumerate(theirs.texts(channel))}
+                places = [place_of.get(text, -1) for text in own.texts(channel)]
+                if max(places) >= 0:
+                    overlap = Overlap(target=target, source=source, places=places)
+                    Overlap.objects.bulk_create([overlap], ignore_conflicts=True)
+                known.add((target, source))
+
+
+class Heir:
+    def __init__(self, grading: Grading, copies: Iterable[Copy]) -> None:
+        self._judge = grading.judge.digest
+        self._overlaps: dict[str, list[Overlap]] = defaultdict(list)
+        digests = {digest for copy in copies for digest in copy.digests.values()}
+        for overlap in Overlap.objects.filter(target__in=digests).order_by("pk"):
+            self._overlaps[overlap.target].append(overlap)
+
+    def verdicts_for(self, needs: Collection[Need]) -> dict[UUID, Verdicts]:
+        """What is stored for these needs, once all that they can inherit is."""
+        stored = stored_verdicts(need.key for need in needs)
+        absent = {need.key: need for need in needs if need.key not in stored}
+        sources = {key: self._sources(need) for key, need in absent.items()}
+        found = stored_verdicts(key for keys in sources.values() for key in keys)
+        inherited = [
+            _merged(absent[key], parts)
+            # In the keys' order, so that two workers with the same descriptions cannot deadlock.
+            for key in sorted(absent)
+            if (parts := [(found[one], at) for one, at in sources[key].items() if one in found])
+        ]
+        Verdicts.objects.bulk_create(inherited, ignore_conflicts=True, batch_size=500)
+        # Read back, since another worker's row wins if it came first.
+        return stored | stored_verdicts(row.key for row in inherited)
+
+    def _sources(self, need: Need) -> dict[UUID, list[int]]:
+        return {
+            verdict_key(self._judge, one.source, need.channel, need.description): one.places
+            for one in self._overlaps[need.copy.digests[need.channel]]
+        }
+
+
+def _merged(need: Need, parts: Iterable[tuple[Verdicts, list[int]]]) -> Verdicts:
+    row = Verdicts(key=need.key, missing=bits.all_set(need.copy.size))
+    for source, places in parts:
+        gained = row.missing & ~bits.rearranged(source.missing, places, otherwise=True)
+        row.missing &= ~gained
+        row.yes |= gained & bits.rearranged(source.yes, places, otherwise=False)
+        if source.undecided:
+            row.undecided |= gained & bits.rearranged(source.undecided, places, otherwise=False)
+    return row

@@ -1,0 +1,1 @@
+"""The commands under `perilune manage`, `perilune award` and `perilune benchmark`."""

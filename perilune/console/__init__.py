@@ -1,0 +1,1 @@
+"""What the organizer's pages and the organizer's API share: inputs, answers and exports."""

@@ -1,0 +1,41 @@
+"""What follows a change to the scores, or to which count. The caller has locked the round."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db.models import Q
+
+from accounts.models import User
+from competition.batches import batched
+from competition.models import Round, Split, State
+from competition.services.rounds import lock_teams
+from judging.models import Stage
+from judging.selectors.queue import pending
+from judging.services.rescoring import Rescorer
+from leaderboard.models import Archive
+from leaderboard.services.settling import open_appeals, settle
+from leaderboard.services.standings import rebuild_boards
+from perilune.flows import award_notices
+
+
+def recount(round: Round, now_needed: Collection[UUID] = ()) -> None:
+    """Rebuilds the boards. A rescoring may have passed over entries that are `now_needed`."""
+    lock_teams(round)
+    waiting = set(pending(round).filter(split=Split.PUBLIC).values_list("submission", flat=True))
+    for grading in round.gradings.filter(
+        Q(live=True) | Q(stage__in=[Stage.QUEUEING, Stage.RESCORING])
+    ):
+        rescorer = Rescorer(grading, Split.PUBLIC)
+        for batch in batched(set(now_needed) - waiting):
+            rescorer.evaluate(batch)
+        rebuild_boards(grading)
+
+
+def settle_awards(round: Round, actor: User, *, new_ranking: bool = False) -> None:
+    if round.state != State.FINAL:
+        return
+    if new_ranking:
+        open_appeals(round)
+        Archive.objects.filter(round=round).delete()
+    for award in settle(round, actor):
+        award_notices.changed(award)
