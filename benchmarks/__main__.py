@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from benchmarks import batching, embedded, peer, remote, resubmission, startup, storage
+from benchmarks import batching, embedded, peer, remote, resubmission, scaling, startup, storage
 from benchmarks.machine import describe_machine
 from benchmarks.report import Table, progress
 
@@ -19,6 +19,7 @@ BENCHMARKS: dict[str, Callable[[int], Table]] = {
     "storage": storage.size,
     "embedded": embedded.speed,
     "batching": batching.independence,
+    "scaling": scaling.growth,
     "startup": startup.speed,
 }
 

@@ -28,8 +28,8 @@ class BenchSite(Site):
         self.world = world
         self._server = self.start("serve")
         self.worker_pid = child_of(self._server.pid, "worker")
-        with closing(self.adduser("organizer", "--organizer")) as organizer:
-            organizer.publish(world)
+        self.organizer = self.adduser("organizer", "--organizer")
+        self.organizer.publish(world)
         self.entrants: list[Api] = self.teams(world, teams)
 
     def submit(self, entries: list[Answers]) -> list[tuple[Api, str]]:
@@ -90,6 +90,6 @@ def open_site(
         site = BenchSite(folder, **settings)
         stack.callback(site.stop)
         site.open(world, teams)
-        for entrant in site.entrants:
-            stack.callback(entrant.close)
+        for person in (site.organizer, *site.entrants):
+            stack.callback(person.close)
         yield site

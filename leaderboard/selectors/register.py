@@ -76,7 +76,7 @@ def listing(benchmark: Benchmark) -> Listing:
     elif won := next((one for one in bests if one.beats_the_margin), None):
         score = percentage(won.row.result.points, won.row.result.possible)
         standing = Repute.UNDER_TEST
-        reason = f"A team reached {score}. Its keeper has yet to say whether that was a shortcut."
+        reason = f"A team reached {score}. Whether by a shortcut has not been decided."
     elif best:
         standing, reason = Repute.HELD, "No team has beaten the baseline by the margin."
     paid = [(one.currency, one.paid) for one in totals_by_currency(rounds) if one.paid]

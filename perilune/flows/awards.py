@@ -48,8 +48,8 @@ def take_step(actor: User, award_id: int, step: str, **given: Any) -> Award:
         last = award.steps.filter(actor=actor).latest("pk")
         record(round, actor, f"Place {award.place}: {last.what}", last.note, team=award.team)
         award_notices.changed(award, by_its_team=acting == WINNER)
-        if not award.held:
-            settle_awards(round, actor)
+        if not award.held:  # Other teams' steps must not name this team's member.
+            settle_awards(round, actor if acting == ORGANIZER else None)
     return award
 
 

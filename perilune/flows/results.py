@@ -31,7 +31,7 @@ def recount(round: Round, now_needed: Collection[UUID] = ()) -> None:
         rebuild_boards(grading)
 
 
-def settle_awards(round: Round, actor: User, *, new_ranking: bool = False) -> None:
+def settle_awards(round: Round, actor: User | None, *, new_ranking: bool = False) -> None:
     if round.state != State.FINAL:
         return
     if new_ranking:
