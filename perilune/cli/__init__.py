@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from perilune.cli import connecting, entries, results, rounds
+from perilune.cli import connecting, entries, judge_check, results, rounds
 from perilune.cli.startup import fail, prepare, start_django
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
 for _command in (
     *(connecting.login, rounds.rounds, rounds.join, rounds.download, rounds.sample),
     *(entries.validate, entries.submit, results.submissions, entries.limits),
-    *(results.pick, results.leaderboard),
+    *(results.pick, results.leaderboard, judge_check.check_judge),
 ):
     app.command()(_command)
 
