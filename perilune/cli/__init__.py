@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from perilune.cli import connecting, entries, offline, results, rounds
+from perilune.cli import connecting, entries, judge_check, offline, results, rounds
 from perilune.cli.startup import fail, prepare, start_django
 
 _STYLE: dict[str, Any] = {
@@ -20,6 +20,7 @@ for _command in (
     *(connecting.login, rounds.rounds, rounds.join, rounds.download, rounds.sample),
     *(entries.validate, entries.submit, results.submissions, entries.limits),
     *(results.pick, results.leaderboard, offline.init, offline.check_bundle, offline.verify),
+    judge_check.check_judge,
 ):
     app.command()(_command)
 
