@@ -16,7 +16,7 @@ from tests.support.bundles import World
 Answers = list[dict[str, str]]
 Example = dict[str, Any]
 
-NO_LIMITS = {"daily_limit": 1_000_000, "budget": 10**9}
+NO_LIMITS = {"daily_limit": 1_000_000, "budget": 10**9, "prizes": []}
 MARKS = 3
 _serials = itertools.count()
 
@@ -94,7 +94,7 @@ def demo_world(public: int, *, long: bool) -> tuple[BenchWorld, Answers]:
 
 def _world(slug: str, rows: dict[str, list[Example]], public: int) -> BenchWorld:
     names = tuple(rows)
-    return BenchWorld(slug, names[:public], names[public:], (), settings=NO_LIMITS, rows=rows)
+    return BenchWorld(slug, names[:public], names[public:], names, settings=NO_LIMITS, rows=rows)
 
 
 def _sentences(chance: random.Random, column: str, least: int, most: int) -> str:

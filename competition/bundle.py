@@ -46,6 +46,9 @@ def read_typed(
 ) -> tuple[RoundFile | None, str, str]:
     """The settings, the overview and the terms."""
     values = {name: value for name, value in typed.items() if name not in PAGES}
+    for page in PAGES:
+        if not isinstance(typed.get(page, ""), str):
+            problems.add("Give the page as text.", field=page)
     overview, terms = (
         checked(str(typed.get(page, "")), page, MAX_PAGE, problems) for page in PAGES
     )

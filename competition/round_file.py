@@ -26,7 +26,7 @@ from kinds.text import is_one_line
 
 FILE = "round.toml"
 DEFAULT_BUDGET = 1_000_000
-MAX_BUDGET = 10**12
+MAX_BUDGET = MAX_AMOUNT = 10**12
 CENT = Decimal("0.01")
 
 
@@ -62,7 +62,7 @@ Slug = Annotated[str, AfterValidator(_slug)]
 Instant = Annotated[datetime, BeforeValidator(_instant)]
 Amount = Annotated[
     Decimal,
-    Field(gt=0, lt=10**12, decimal_places=2),
+    Field(gt=0, lt=MAX_AMOUNT, decimal_places=2),
     AfterValidator(lambda sum: sum.quantize(CENT)),
 ]
 
@@ -91,6 +91,7 @@ class RoundFile(BaseModel):
     document_days: int = Field(default=14, ge=1, le=365)
     behavior: BehaviorMode = "tiebreak"
     judge: str = "default"
+    second_judge: Annotated[str, BeforeValidator(lambda name: name or "")] = ""
     budget: int = Field(default=DEFAULT_BUDGET, ge=0, le=MAX_BUDGET)
 
     @field_validator("closes")
@@ -108,11 +109,12 @@ class RoundFile(BaseModel):
             raise ValueError(f"{what} by the close")
         return moment
 
-    @field_validator("judge")
+    @field_validator("judge", "second_judge")
     @classmethod
     def _defined_by_the_operator(cls, name: str, info: ValidationInfo) -> str:
         judges = info.context
-        if judges is not None and name not in judges:
+        unset = not name and info.field_name == "second_judge"
+        if judges is not None and name not in judges and not unset:
             raise ValueError(
                 f"This server has no judge {quoted(name)}. It has: {', '.join(judges)}"
             )
@@ -129,7 +131,7 @@ def read_settings(
         return RoundFile.model_validate(values, context=judges)
     except ValidationError as error:
         for fault in error.errors():
-            key = str(fault["loc"][0])
+            key = str(fault["loc"][0] if fault["loc"] else fault["input"])
             problems.add(_explain(key, fault), field=quoted(key).strip('"'))
     return None
 

@@ -50,6 +50,7 @@ class Stage(models.TextChoices):
     REJECTED = "rejected"
     APPLIED = "applied"
     DISCARDED = "discarded"
+    ADVISORY = "advisory"  # A second judge's opinion, which is no version and never goes live.
 
 
 PREPARING = (Stage.CHECKING, Stage.QUEUEING)
@@ -65,7 +66,7 @@ class Grading(models.Model):
     """A version of a round: a test set with a judge. A board shows the evaluations of just one."""
 
     round = models.ForeignKey(Round, models.PROTECT, related_name="gradings")
-    version = models.PositiveIntegerField()
+    version = models.PositiveIntegerField(null=True)
     test_set = models.ForeignKey(TestSet, models.PROTECT, related_name="+")
     judge = models.ForeignKey(JudgeVersion, models.PROTECT, related_name="gradings")
     live = models.BooleanField()
@@ -94,6 +95,20 @@ class Grading(models.Model):
                 condition=Q(live=False) | Q(stage=Stage.APPLIED), name="live_only_if_applied"
             ),
         ]
+
+
+class Checkup(models.Model):
+    """The checks of one test set with one judge."""
+
+    test_set = models.ForeignKey(TestSet, models.CASCADE, related_name="checkups")
+    judge = models.ForeignKey(JudgeVersion, models.PROTECT, related_name="+")
+    findings = models.JSONField(null=True, help_text="Null until they are done.")
+    calls = models.PositiveBigIntegerField(default=0)
+    waiting_reason = models.TextField(default="")
+    claimed = models.DateTimeField(null=True, help_text="By a worker that finishes them late.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint("test_set", "judge", name="one_checkup_a_pair")]
 
 
 class Lease(models.Model):
@@ -128,6 +143,7 @@ class Evaluation(models.Model):
     possible = models.BigIntegerField(default=0)
     tiebreak = models.BigIntegerField(default=0)
     detail = models.JSONField(default=dict)
+    parts = models.JSONField(default=list)
 
     class Meta:
         indexes = [
@@ -144,14 +160,14 @@ class Evaluation(models.Model):
 
     def set_result(self, result: Result) -> None:
         self.points, self.possible = result.points, result.possible
-        self.tiebreak, self.detail = result.tiebreak, result.detail
+        self.tiebreak, self.detail, self.parts = result.tiebreak, result.detail, list(result.parts)
         self.scored, self.lease, self.calls_left = timezone.now(), None, 0
 
     @property
     def result(self) -> Result | None:
-        return (
-            Result(self.points, self.possible, self.tiebreak, self.detail) if self.scored else None
-        )
+        if not self.scored:
+            return None
+        return Result(self.points, self.possible, self.tiebreak, self.detail, self.parts)
 
 
 class Verdicts(models.Model):
@@ -171,6 +187,18 @@ class Verdicts(models.Model):
     @property
     def marks(self) -> Marks:
         return Marks(self.yes, self.undecided)
+
+    def note(self, position: int, verdict: bool | None) -> None:
+        bit = 1 << position
+        self.take_over(bit if verdict else 0, bit if verdict is None else 0, ~bit)
+
+    def take_over(self, yes: int, undecided: int, missing: int) -> bool:
+        """Fills its gaps from another vector of the same texts. False if that had nothing new."""
+        gained = self.missing & ~missing
+        self.missing &= ~gained
+        self.yes |= yes & gained
+        self.undecided |= undecided & gained
+        return bool(gained)
 
 
 class Overlap(models.Model):

@@ -38,10 +38,15 @@ class BundleFiles:
         return None
 
     def table(
-        self, stem: str, columns: Sequence[str], *, required: bool = True
+        self,
+        stem: str,
+        columns: Sequence[str],
+        *,
+        required: bool = True,
+        optional: Sequence[str] = (),
     ) -> tuple[Table, Iterator[Row]]:
         found = self._find([stem + extension for extension in EXTENSIONS], required)
-        table = Table(found, columns, self.problems, whole=found is not None)
+        table = Table(found, columns, self.problems, whole=found is not None, optional=optional)
         return table, self._rows(found, table) if found else iter(())
 
     def _rows(self, name: str, table: Table) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """What scoring an entry gives, for any kind of benchmark."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -12,6 +13,8 @@ class Result:
     possible: int
     tiebreak: int
     detail: dict[str, Any]
+    # The points in each independent part of the test set. Hidden until a round is final.
+    parts: Sequence[int] = field(default=(), compare=False)
 
     @property
     def score(self) -> float:

@@ -15,13 +15,23 @@ class Candidate:
     id: UUID
     picked: bool
     public: tuple[int, int]  # Points, then the tiebreak.
+    disqualified: bool = False
 
 
 def choose_finals(latest_first: Sequence[Candidate], slots: int) -> list[Candidate]:
-    """The team's picks, then its latest entry, then its best public ones, the later of equals."""
+    """The team's picks, then its latest entry, then its best public ones, the later of equals.
+
+    Disqualified entries take only slots that would stay empty, in case they are reinstated.
+    """
+    in_good_standing = [candidate for candidate in latest_first if not candidate.disqualified]
+    out = [candidate for candidate in latest_first if candidate.disqualified]
+    return [*_preferred(in_good_standing), *_preferred(out)][:slots]
+
+
+def _preferred(latest_first: Sequence[Candidate]) -> list[Candidate]:
     picks = [candidate for candidate in latest_first if candidate.picked]
     best_first = sorted(latest_first, key=lambda candidate: candidate.public, reverse=True)
-    return list(dict.fromkeys([*picks, *latest_first[:1], *best_first]))[:slots]
+    return list(dict.fromkeys([*picks, *latest_first[:1], *best_first]))
 
 
 def points_for_a_prize(baseline: Result, margin: Decimal) -> int:
@@ -33,17 +43,26 @@ def points_for_a_prize(baseline: Result, margin: Decimal) -> int:
 
 
 def places_won(
-    ranking: Sequence[int], places: Sequence[int], fixed: Mapping[int, int]
+    ranking: Sequence[int],
+    places: Sequence[int],
+    fixed: Mapping[int, int],
+    holding: Mapping[int, int],
 ) -> dict[int, int]:
-    """Each team's place, given the teams that can win in order, and those that keep a paid one."""
-    won = dict(fixed)
+    """Each team's place, given the teams that can win, in order.
+
+    Those in `fixed` keep theirs. Nobody moves up past a better team that has to stay where it is,
+    but nobody loses the place that they are `holding` for that reason.
+    """
+    won, passed = dict(fixed), 0
     free = [place for place in places if place not in fixed.values()]
     for team in ranking:
         if team in fixed:
-            # Nobody moves up past a better team that has to stay where it is.
-            free = [place for place in free if place > fixed[team]]
-        elif free:
-            won[team] = free.pop(0)
+            passed = max(passed, fixed[team])
+        elif within_reach := [
+            one for one in free if one > passed or one >= holding.get(team, math.inf)
+        ]:
+            won[team] = within_reach[0]
+            free = [place for place in free if place > won[team]]
     return won
 
 

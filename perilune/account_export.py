@@ -36,6 +36,7 @@ def account_export(user: User) -> HttpResponse:
         "organizes": list(user.roles.values_list("round__slug", flat=True)),
         "invited_to": list(user.guest_of.values_list("round__slug", flat=True)),
         "appeals": list(user.appeals.values("round__slug", "text", "made", "answer")),
+        "exploit_reports": list(user.exploits.values("round__slug", "title", "text", "answer")),
         "proposals": list(user.proposals.values("title", "description", "made", "answer")),
         "shares": list(user.shares.values("award", "amount")),
         "actions": list(user.actions.values("round__slug", "action", "at")),

@@ -21,6 +21,7 @@ from competition.models import (
 from competition.models.rounds import WITH_HIDDEN_DATA
 from competition.selectors.rounds import Viewer, current_terms, live_copies, role_of
 from competition.selectors.teams import allowance, has_accepted_terms, members, merges_of, team_of
+from competition.selectors.test_sets import is_model_labelled, live_test_set
 from judging.models import Trial
 from judging.selectors.gradings import live_grading
 from judging.selectors.playground import tries_left
@@ -31,6 +32,7 @@ from leaderboard.models import Award
 from leaderboard.selectors.boards import Board, Record, Row
 from leaderboard.selectors.entries import EntryStatus, final_ids, results_by_copy, statuses
 from leaderboard.selectors.prizes import shown_write_up
+from leaderboard.selectors.uncertainty import Difference, Uncertainty
 from perilune import shapes
 
 
@@ -79,6 +81,7 @@ def round_detail(viewer: Viewer, round: Round) -> shapes.Round:
         "terms": terms.text,
         "terms_version": terms.version,
         "override_reason": round.override_reason or None,
+        "model_labelled": is_model_labelled(live_test_set(round)),
         "problems": round.problems if role in WITH_HIDDEN_DATA else [],
         "team": own.name if own else None,
         "role": choice(role or ""),
@@ -93,7 +96,7 @@ def round_detail(viewer: Viewer, round: Round) -> shapes.Round:
         "revealed": time(round.revealed),
         "versions": [
             {
-                "version": one.version,
+                "version": one.version or 0,
                 "applied": time(one.applied or one.created),
                 "commitment": one.test_set.commitment,
                 "judge": one.judge.model,
@@ -159,7 +162,7 @@ def result(one: Result) -> shapes.Result:
     return cast(shapes.Result, one.shown())
 
 
-def board_row(row: Row) -> shapes.BoardRow:
+def board_row(row: Row, sure: Uncertainty | None = None) -> shapes.BoardRow:
     return {
         "rank": row.rank,
         "team": row.team,
@@ -169,6 +172,24 @@ def board_row(row: Row) -> shapes.BoardRow:
         "made_by": choice(row.made_by),
         "ai_name": row.ai_name or None,
         "public_rank": row.public_rank,
+        "uncertainty": _uncertainty(sure) if sure else None,
+    }
+
+
+def _uncertainty(one: Uncertainty) -> shapes.Uncertainty:
+    return {
+        "interval": list(one.interval) if one.interval else None,
+        "ranks": list(one.ranks),
+        "versus_baseline": difference(one.versus_baseline),
+    }
+
+
+def difference(one: Difference) -> shapes.Difference:
+    return {
+        "difference": one.difference,
+        "interval": list(one.interval) if one.interval else None,
+        "p": one.p,
+        "gains": [{"copy": copy, "points": points} for copy, points in one.gains],
     }
 
 
@@ -262,8 +283,12 @@ def judging(status: JudgingStatus) -> shapes.Judging:
             "input_tokens": spend.input_tokens,
             "output_tokens": spend.output_tokens,
             "cost": _money(spend.cost),
-        },
-        "budget": {"calls": spend.budget, "left": status.calls_left, "reserve": status.reserve},
+        }
+        if status.shows_spend
+        else None,
+        "budget": {"calls": spend.budget, "left": status.calls_left, "reserve": status.reserve}
+        if status.shows_spend
+        else None,
         "estimate": list(map(estimate, status.estimate)),
         "alerts": [{"code": alert.code, "message": alert.message} for alert in status.alerts],
     }

@@ -171,7 +171,7 @@ SPECTACULAR_SETTINGS = {
         {"name": name}
         for name in (
             *("rounds", "teams", "entering", "results", "news", "prizes", "register", "account"),
-            *("organizing", "people", "watching", "rotating"),
+            *("organizing", "people", "watching", "rotating", "trust"),
         )
     ],
     "POSTPROCESSING_HOOKS": ["perilune.api.schema.add_shapes"],

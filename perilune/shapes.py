@@ -132,6 +132,7 @@ class Round(RoundSummary):
     terms: str
     terms_version: int
     override_reason: str | None
+    model_labelled: bool
     problems: list[Problem]
     team: str | None
     role: Role | None
@@ -260,8 +261,30 @@ class Finals(TypedDict):
     finals: list[Id]
 
 
+class Gain(TypedDict):
+    copy: str
+    points: int
+
+
+class Difference(TypedDict):
+    """A paired test over the copies. Where under five differ, there are only their `gains`."""
+
+    difference: float
+    interval: list[float] | None
+    p: float | None
+    gains: list[Gain]
+
+
+class Uncertainty(TypedDict):
+    """A 95% interval for the score, and the best and worst plausible rank."""
+
+    interval: list[float] | None
+    ranks: list[int]
+    versus_baseline: Difference
+
+
 class BoardRow(Result):
-    """`public_rank` is given on the private board."""
+    """`public_rank` is given on the private board, and `uncertainty` once the round is final."""
 
     rank: int
     team: str
@@ -270,6 +293,7 @@ class BoardRow(Result):
     made_by: MadeBy | None
     ai_name: str | None
     public_rank: int | None
+    uncertainty: Uncertainty | None
 
 
 class Baseline(Result):
@@ -297,10 +321,10 @@ class Lead(Result):
 
 
 class Award(TypedDict):
-    """`write_up` is the winner's account of their method, once the organizers have verified it."""
+    """A bounty has no `place`. `write_up` is the winner's method, once it has been verified."""
 
     id: int
-    place: int
+    place: int | None
     team: str
     amount: Amount
     currency: str
@@ -424,9 +448,11 @@ class Alert(TypedDict):
 
 
 class Judging(TypedDict):
+    """Observers are not shown `spend` and `budget`."""
+
     judge: JudgeHealth
     queue: Backlog
-    spend: Spend
-    budget: Budget
+    spend: Spend | None
+    budget: Budget | None
     estimate: list[Estimate]
     alerts: list[Alert]

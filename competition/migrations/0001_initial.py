@@ -37,6 +37,13 @@ class Migration(migrations.Migration):
                 ("truth", models.JSONField()),
                 ("size", models.PositiveIntegerField()),
                 ("labels", competition.fields.BitsField()),
+                ("model_labelled", competition.fields.BitsField()),
+                (
+                    "groups",
+                    models.JSONField(
+                        help_text="For each group, its examples as bits in hexadecimal."
+                    ),
+                ),
                 (
                     "digests",
                     models.JSONField(
@@ -209,11 +216,18 @@ class Migration(migrations.Migration):
                 ("reply_days", models.PositiveIntegerField()),
                 ("document_days", models.PositiveIntegerField()),
                 ("judge_name", models.CharField(max_length=50)),
+                ("second_judge", models.CharField(default="", max_length=50)),
                 (
                     "problems",
                     models.JSONField(default=list, help_text="What the last check found."),
                 ),
                 ("override_reason", models.TextField(default="")),
+                (
+                    "check_only",
+                    models.BooleanField(
+                        default=False, help_text="It stays a draft after its checks."
+                    ),
+                ),
                 ("check_claimed", models.DateTimeField(null=True)),
                 ("published_at", models.DateTimeField(null=True)),
                 ("finals_fixed", models.DateTimeField(null=True)),
@@ -374,6 +388,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("public", "has been public"),
                             ("leaked", "has leaked"),
+                            ("voided", "was in a round that is void"),
                             ("revealed", "has been revealed"),
                         ],
                         max_length=10,
@@ -476,7 +491,12 @@ class Migration(migrations.Migration):
                 (
                     "final",
                     models.CharField(
-                        choices=[("", "No"), ("picked", "Picked"), ("filled", "Filled")],
+                        choices=[
+                            ("", "No"),
+                            ("picked", "Picked"),
+                            ("filled", "Filled"),
+                            ("stand_in", "Stand In"),
+                        ],
                         default="",
                         max_length=10,
                     ),
@@ -621,6 +641,10 @@ class Migration(migrations.Migration):
                 ),
                 ("action", models.TextField()),
                 ("reason", models.TextField(default="")),
+                (
+                    "team_number",
+                    models.BigIntegerField(help_text="It outlasts a merge.", null=True),
+                ),
                 ("at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "actor",
@@ -727,6 +751,12 @@ class Migration(migrations.Migration):
                 ("version", models.PositiveIntegerField()),
                 ("live", models.BooleanField()),
                 ("examples_file", models.TextField()),
+                (
+                    "labelled",
+                    models.BooleanField(
+                        help_text="False until the judge has given missing labels."
+                    ),
+                ),
                 (
                     "commitment",
                     models.CharField(help_text="Public once it has been live.", max_length=64),

@@ -12,6 +12,7 @@ _KEPT = " OR ".join(
 _LINKS = " OR ".join(
     f"NEW.{name} <> coalesce(OLD.{name}, 0)" for name in ("actor_id", "team_id", "person_id")
 )
+_NUMBER = "coalesce(NEW.team_number, 0) <> coalesce(OLD.team_number, 0)"
 _PUBLISHED = (
     "EXISTS (SELECT 1 FROM competition_round WHERE id = OLD.round_id AND stored_state <> 'draft')"
 )
@@ -19,7 +20,10 @@ _MESSAGE = "'The record can only be added to.'"
 
 
 def add_triggers(_: Apps, editor: BaseDatabaseSchemaEditor) -> None:
-    for change, forbidden in (("UPDATE", f"{_KEPT} OR {_LINKS}"), ("DELETE", _PUBLISHED)):
+    for change, forbidden in (
+        ("UPDATE", f"{_KEPT} OR {_LINKS} OR {_NUMBER}"),
+        ("DELETE", _PUBLISHED),
+    ):
         name = f"record_refuses_{change.lower()}"
         trigger = f"CREATE TRIGGER {name} BEFORE {change} ON competition_auditevent FOR EACH ROW"
         if editor.connection.vendor == "sqlite":

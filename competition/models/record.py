@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
@@ -16,8 +18,18 @@ class AuditEvent(models.Model):
     action = models.TextField()
     reason = models.TextField(default="")
     team = models.ForeignKey(Team, models.SET_NULL, null=True, related_name="+")
+    team_number = models.BigIntegerField(null=True, help_text="It outlasts a merge.")
     person = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-pk"]
+
+    def save(self, *args: Any, **options: Any) -> None:
+        self.team_number = self.team_id
+        super().save(*args, **options)
+
+    @property
+    def team_name(self) -> str | None:
+        gone = f"team {self.team_number}" if self.team_number else None
+        return self.team.name if self.team else gone

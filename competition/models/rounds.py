@@ -1,5 +1,5 @@
 import uuid
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from django.db import models
@@ -22,6 +22,14 @@ class State(models.TextChoices):
 RUNNING = (State.OPEN, State.CLOSED)
 OVER = (State.FINAL, State.VOID)
 PUBLISHED = (*RUNNING, *OVER)
+
+CHECK_LEASE = timedelta(seconds=45)
+RETRY_AFTER = timedelta(seconds=3)
+
+
+def claim_time(*, retry_soon: bool = False) -> datetime:
+    """For a worker's claim on a check. One to be retried is dated so that it soon lapses."""
+    return timezone.now() - (CHECK_LEASE - RETRY_AFTER if retry_soon else timedelta(0))
 
 
 class Round(models.Model):
@@ -49,8 +57,10 @@ class Round(models.Model):
     reply_days = models.PositiveIntegerField()
     document_days = models.PositiveIntegerField()
     judge_name = models.CharField(max_length=50)
+    second_judge = models.CharField(max_length=50, default="")
     problems = models.JSONField(default=list, help_text="What the last check found.")
     override_reason = models.TextField(default="")
+    check_only = models.BooleanField(default=False, help_text="It stays a draft after its checks.")
     check_claimed = models.DateTimeField(null=True)
     published_at = models.DateTimeField(null=True)
     finals_fixed = models.DateTimeField(null=True)

@@ -47,6 +47,7 @@ class Final(models.TextChoices):
     NO = ""
     PICKED = "picked"
     FILLED = "filled"
+    STAND_IN = "stand_in"  # For a fixed final from after the round's cutoff.
 
 
 class MadeBy(models.TextChoices):

@@ -18,6 +18,7 @@ class TestSet(models.Model):
     version = models.PositiveIntegerField()
     live = models.BooleanField()
     examples_file = models.TextField()
+    labelled = models.BooleanField(help_text="False until the judge has given missing labels.")
     commitment = models.CharField(max_length=64, help_text="Public once it has been live.")
     salt = models.CharField(max_length=64)
     canary = models.CharField(max_length=100)
@@ -40,6 +41,8 @@ class Copy(models.Model):
     truth = models.JSONField()
     size = models.PositiveIntegerField()
     labels = BitsField()
+    model_labelled = BitsField()
+    groups = models.JSONField(help_text="For each group, its examples as bits in hexadecimal.")
     digests = models.JSONField(help_text="For each channel, a hash of the texts in their order.")
     lengths = models.JSONField(help_text="For each channel, the characters in all its texts.")
 
@@ -72,6 +75,7 @@ class Access(models.Model):
 class Exposed(models.TextChoices):
     PUBLIC = "public", "has been public"
     LEAKED = "leaked", "has leaked"
+    VOIDED = "voided", "was in a round that is void"
     REVEALED = "revealed", "has been revealed"
 
 

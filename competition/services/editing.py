@@ -19,7 +19,7 @@ from competition.services.record import record
 from competition.times import written
 from kinds.problems import BadInput, Problems
 
-_ALWAYS = {"title", "overview", "budget"}
+_ALWAYS = {"title", "overview", "budget", "second_judge"}
 _UNTIL_FINAL = _ALWAYS | {"freeze", "appeal_days", "reply_days", "document_days"}
 _WHILE_OPEN = _UNTIL_FINAL | {
     *("terms", "closes", "merge_deadline", "daily_limit", "playground_limit"),
@@ -67,7 +67,9 @@ def edit_round(
 ) -> Edit:
     before = now.model_dump() | {"overview": round.overview, "terms": current_terms(round).text}
     problems = Problems()
-    settings, overview, terms = read_typed({**before, **typed}, {now.judge, *judges}, problems)
+    settings, overview, terms = read_typed(
+        {**before, **typed}, {now.judge, now.second_judge or now.judge, *judges}, problems
+    )
     if problems.found or settings is None:
         raise BadInput(*problems.found)
     after = settings.model_dump() | {"overview": overview, "terms": terms or default_terms()}

@@ -38,6 +38,6 @@ def pick_finals(round: Round, member: User, submission_ids: Sequence[UUID], at: 
     return team
 
 
-def fill_finals(submission_ids: Iterable[UUID]) -> None:
+def fill_finals(submission_ids: Iterable[UUID], how: Final) -> None:
     for batch in batched(submission_ids):
-        Submission.objects.filter(pk__in=batch, final=Final.NO).update(final=Final.FILLED)
+        Submission.objects.filter(pk__in=batch, final=Final.NO).update(final=how)

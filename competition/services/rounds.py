@@ -1,7 +1,6 @@
 """The steps of a round's life. Each takes a round that the caller has locked."""
 
 from dataclasses import asdict
-from datetime import timedelta
 
 from django.db import connection
 from django.db.models import Q
@@ -10,12 +9,11 @@ from django.utils import timezone
 from accounts.models import User
 from competition.errors import Conflict
 from competition.models import Membership, Round, State
+from competition.models.rounds import CHECK_LEASE, claim_time
 from competition.selectors.rounds import require_organizer
 from competition.services.record import record
 from competition.times import written
 from kinds.problems import Problem
-
-CHECK_LEASE = timedelta(seconds=45)
 
 
 def lock_round(round: Round, *, entries_go_on: bool = False) -> Round:
@@ -50,13 +48,13 @@ def hold_round(round: Round) -> Round:
     return held
 
 
-def start_check(round: Round, actor: User, override_reason: str) -> None:
+def start_check(round: Round, actor: User, override_reason: str, *, only: bool = False) -> None:
     if round.closes <= timezone.now():
         raise Conflict("too_late", f"The round's close, {written(round.closes)}, has passed.")
-    round.stored_state = State.CHECKING
+    round.stored_state, round.check_only = State.CHECKING, only
     round.problems, round.override_reason, round.check_claimed = [], override_reason, None
     round.save()
-    record(round, actor, "Asked to open the round", override_reason)
+    record(round, actor, "Ran the checks" if only else "Asked to open the round", override_reason)
 
 
 def unclaimed_checks() -> Q:
@@ -71,11 +69,22 @@ def claim_check(round_id: int) -> Round | None:
     return Round.objects.get(pk=round_id) if claimed else None
 
 
-def fail_check(round: Round, problems: list[Problem]) -> None:
+def keep_check(round: Round, *, retry_soon: bool = False) -> bool:
+    """Renews a worker's claim. False once an organizer has stopped or restarted the check."""
+    until = claim_time(retry_soon=retry_soon)
+    same = Round.objects.filter(
+        pk=round.pk, stored_state=State.CHECKING, check_claimed=round.check_claimed
+    )
+    round.check_claimed = until
+    return bool(same.update(check_claimed=until))
+
+
+def back_to_draft(round: Round, problems: list[Problem], actor: User | None = None) -> None:
     round.stored_state = State.DRAFT
     round.problems, round.override_reason = [asdict(problem) for problem in problems], ""
     round.save()
-    record(round, None, "The checks sent the round back to draft")
+    ended = "Stopped the checks" if actor else "The checks passed"
+    record(round, actor, "The checks sent the round back to draft" if problems else ended)
 
 
 def pass_check(round: Round) -> None:

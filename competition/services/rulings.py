@@ -5,8 +5,9 @@ from django.utils import timezone
 
 from accounts.models import User
 from competition.entries import Entry
-from competition.errors import NotFound
+from competition.errors import Conflict, NotFound
 from competition.models import Final, Round, Submission, Team
+from competition.selectors.teams import knows_hidden_data, members
 from competition.services.record import record, stated
 from competition.services.teams import checked_name, save_as
 from kinds.problems import Problems
@@ -26,6 +27,11 @@ def rule_on(subject: Team | Submission, actor: User, reason: str, *, disqualify:
     subject.refresh_from_db()
     if bool(subject.disqualified) == disqualify:
         return False
+    if isinstance(subject, Team) and not disqualify:
+        for member in members(subject):
+            if knows_hidden_data(member, subject.round):
+                message = f"{member.username} has had access to a private copy's hidden data."
+                raise Conflict("insider", message)
     subject.disqualified = reason if disqualify else ""
     subject.save(update_fields=["disqualified"])
     team, what = (

@@ -92,7 +92,7 @@ def rename_team(round: Round, member: User, name: str) -> Team:
 @transaction.atomic
 def leave_team(round: Round, member: User) -> None:
     team = lock_team(lock_round(round), member)
-    if team.entries:
+    if team.entries or team.exploits.exists():
         raise Conflict("has_entries", "Your team has submitted, so you can move only by a merge.")
     require_in_good_standing(team)
     record(round, member, "Left the team", team=team)
@@ -105,7 +105,7 @@ def forget_member(team: Team, member: User) -> None:
     """Removes what could identify a person whose account is being deleted. The round is locked."""
     team.submissions.filter(author=member).update(message="", idempotency_key="")
     alone = not team.memberships.exclude(user=member).exists()
-    if alone and not team.entries:
+    if alone and not (team.entries or team.exploits.exists()):
         team.memberships.all().delete()
         team.delete()
         return

@@ -25,15 +25,27 @@ def store_test_set(round: Round, content: copies.TestSet, version: int) -> TestS
         version=version,
         live=not round.published,
         examples_file=content.examples_file,
+        labelled=content.labelled,
         salt=salt,
         canary=canary,
         commitment=commitment(salt, sealed_lines(content, canary)),
     )
     for position, copy in enumerate(content.copies):
         _store_copy(test_set, position, copy)
-    for organizer in organizers(round).order_by("pk"):
-        give_access(round, organizer)
+    _share(round)
     return test_set
+
+
+def set_labels(round: Round, test_set: TestSet, content: copies.TestSet) -> None:
+    """Only for one that has never been live, since it gets a new commitment."""
+    for stored, copy in zip(test_set.copies.all(), content.copies, strict=True):
+        Copy.objects.filter(pk=stored.pk).update(**_labels(copy))
+        stored.fingerprints.all().delete()
+        _store_fingerprints(round, stored, copy)
+    test_set.commitment = commitment(test_set.salt, sealed_lines(content, test_set.canary))
+    test_set.labelled = True
+    test_set.save(update_fields=["commitment", "labelled"])
+    _share(round)
 
 
 def go_live(round: Round, test_set: TestSet) -> None:
@@ -62,12 +74,12 @@ def _store_copy(test_set: TestSet, position: int, copy: copies.Copy) -> None:
         files=copy.files,
         truth=copy.truth,
         size=len(copy.examples),
-        labels=bits.pack([example.label for example in copy.examples]),
+        groups={group: f"{copy.in_group(group):x}" for group in copies.GROUPS},
         digests={channel: _digest(column) for channel, column in texts.items()},
         lengths={channel: sum(map(len, column)) for channel, column in texts.items()},
+        **_labels(copy),
     )
-    prints = _fingerprints(test_set.round, copy, list(zip(*texts.values(), strict=True)))
-    Fingerprint.objects.bulk_create(Fingerprint(copy=stored, value=value) for value in prints)
+    _store_fingerprints(test_set.round, stored, copy)
     Example.objects.bulk_create(
         (
             Example(copy_id=stored.pk, position=place, row=example.row, content=example.content)
@@ -77,8 +89,19 @@ def _store_copy(test_set: TestSet, position: int, copy: copies.Copy) -> None:
     )
 
 
-def _fingerprints(round: Round, copy: copies.Copy, pairs: list[tuple[str, ...]]) -> list[str]:
+def _share(round: Round) -> None:
+    for organizer in organizers(round).order_by("pk"):
+        give_access(round, organizer)
+
+
+def _labels(copy: copies.Copy) -> dict[str, int]:
+    by_model = bits.pack([example.by_model for example in copy.examples])
+    return {"labels": copy.labels, "model_labelled": by_model}
+
+
+def _store_fingerprints(round: Round, stored: Copy, copy: copies.Copy) -> None:
     """A copy is known anywhere by its examples, and among clones by its rule or its weights."""
+    pairs = list(zip(*map(copy.texts, TEXT_COLUMN), strict=True))
     telling = {_digest(pair) for pair, one in zip(pairs, copy.examples, strict=True) if one.label}
     # The lowest few hashes of the examples that give the rule away mostly survive an edit.
     prints = [_digest(sorted(pairs)), *heapq.nsmallest(EXAMPLE_PRINTS, telling)]
@@ -87,7 +110,8 @@ def _fingerprints(round: Round, copy: copies.Copy, pairs: list[tuple[str, ...]])
         marks += [rule, (copy.name, rule)]
     if copy.files:
         marks.append(sorted(file["sha256"] for file in copy.files))
-    return prints + [_digest([str(round.family), mark]) for mark in marks]
+    prints += [_digest([str(round.family), mark]) for mark in marks]
+    Fingerprint.objects.bulk_create(Fingerprint(copy=stored, value=value) for value in prints)
 
 
 def _digest(value: object) -> str:

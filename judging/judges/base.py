@@ -1,6 +1,6 @@
 """What every judge offers, and the ways in which a call can fail."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple, Protocol
 
@@ -21,6 +21,12 @@ class Usage:
     output_tokens: int = 0
     undecided: int = 0
     served_by: set[str] = field(default_factory=set)
+
+    def take(self) -> "Usage":
+        """What it has counted since it was last taken. Calls in flight go on adding to it."""
+        taken = replace(self, served_by=set(self.served_by))
+        self.calls = self.input_tokens = self.output_tokens = self.undecided = 0
+        return taken
 
 
 class Remedy(Enum):

@@ -99,7 +99,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("version", models.PositiveIntegerField()),
+                ("version", models.PositiveIntegerField(null=True)),
                 ("live", models.BooleanField()),
                 (
                     "stage",
@@ -111,6 +111,7 @@ class Migration(migrations.Migration):
                             ("rejected", "Rejected"),
                             ("applied", "Applied"),
                             ("discarded", "Discarded"),
+                            ("advisory", "Advisory"),
                         ],
                         max_length=10,
                     ),
@@ -181,6 +182,42 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Checkup",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("findings", models.JSONField(help_text="Null until they are done.", null=True)),
+                ("calls", models.PositiveBigIntegerField(default=0)),
+                ("waiting_reason", models.TextField(default="")),
+                (
+                    "claimed",
+                    models.DateTimeField(
+                        help_text="By a worker that finishes them late.", null=True
+                    ),
+                ),
+                (
+                    "test_set",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="checkups",
+                        to="competition.testset",
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="judging.judgeversion",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Lease",
             fields=[
                 (
@@ -236,6 +273,7 @@ class Migration(migrations.Migration):
                 ("possible", models.BigIntegerField(default=0)),
                 ("tiebreak", models.BigIntegerField(default=0)),
                 ("detail", models.JSONField(default=dict)),
+                ("parts", models.JSONField(default=list)),
                 (
                     "submission",
                     models.ForeignKey(
@@ -383,6 +421,12 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(
                 condition=models.Q(("live", False), ("stage", "applied"), _connector="OR"),
                 name="live_only_if_applied",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="checkup",
+            constraint=models.UniqueConstraint(
+                models.F("test_set"), models.F("judge"), name="one_checkup_a_pair"
             ),
         ),
         migrations.AddIndex(

@@ -64,7 +64,7 @@ class Planner:
 
     def __init__(self, grading: Grading, split: str) -> None:
         copies = Copy.objects.filter(test_set=grading.test_set_id, split=split)
-        self.copies = list(copies.defer("files", "truth"))
+        self.copies = list(copies.defer("files", "truth", "groups", "model_labelled"))
         self._judge = grading.judge.digest
         self._mode = grading.round.behavior
         self._channels = judged_channels(self._mode)

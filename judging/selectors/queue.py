@@ -56,7 +56,9 @@ def judges_with_work() -> list[int]:
 
 
 def _funded(judge_id: int) -> QuerySet[Grading]:
-    at_work = Grading.objects.filter(Q(live=True) | Q(stage=Stage.RESCORING), judge=judge_id)
+    at_work = Grading.objects.filter(
+        Q(live=True) | Q(stage__in=(Stage.RESCORING, Stage.ADVISORY)), judge=judge_id
+    )
     return at_work.exclude(round__spend__held_until__gt=Now())
 
 

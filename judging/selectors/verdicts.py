@@ -19,6 +19,7 @@ class JudgedExample:
     number: int
     content: dict[str, str]
     label: bool
+    by_model: bool
     verdicts: dict[str, str]
 
     @property
@@ -50,6 +51,7 @@ def judged_examples(
             place + 1,
             example.content,
             example.label,
+            example.by_model,
             {channel: _WORDS[spelled[place]] for channel, spelled in letters.items()},
         )
         for place, example in enumerate(loaded_copy(copy).examples)

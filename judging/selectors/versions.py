@@ -11,11 +11,12 @@ from django.utils import timezone
 
 from competition.errors import NotFound
 from competition.models import Round
+from competition.models.rounds import CHECK_LEASE
 from competition.selectors.rounds import Viewer, runs
 from competition.selectors.test_sets import loaded_copy
 from judging.models import CANDIDATE, PENDING, PREPARING, Grading, Spend, Stage
+from judging.selectors.checkups import checkup_of
 
-CLAIM = timedelta(seconds=45)
 # An entry that came during the rescoring is next in the queue, and may be this far behind.
 STRAGGLING = timedelta(seconds=30)
 
@@ -29,7 +30,8 @@ class Rescoring:
 
 
 def versions(round: Round) -> QuerySet[Grading]:
-    return round.gradings.select_related("judge", "test_set", "replaced").order_by("-version")
+    found = round.gradings.exclude(version=None).select_related("judge", "test_set", "replaced")
+    return found.order_by("-version")
 
 
 def applied_versions(round: Round) -> QuerySet[Grading]:
@@ -44,7 +46,7 @@ def visible_version(viewer: Viewer, round: Round, version: int) -> Grading:
 
 
 def unclaimed_versions() -> QuerySet[Grading]:
-    free = Q(claimed=None) | Q(claimed__lt=timezone.now() - CLAIM)
+    free = Q(claimed=None) | Q(claimed__lt=timezone.now() - CHECK_LEASE)
     return Grading.objects.filter(free, stage__in=PREPARING)
 
 
@@ -67,6 +69,8 @@ def rescoring_of(grading: Grading) -> Rescoring:
     if (state := state_of(grading)) != "rescoring":
         return Rescoring(state, waiting_reason=None, **counts)
     reason = grading.judge.paused.advice if grading.judge.paused else None
+    if grading.stage == Stage.CHECKING and (checkup := checkup_of(grading)):
+        reason = checkup.waiting_reason or None
     if Spend.objects.filter(round=grading.round_id, held_until__gt=Now()).exists():
         reason = "The round's budget is spent. Raise it, or discard this version."
     return Rescoring("rescoring", waiting_reason=reason, **counts)

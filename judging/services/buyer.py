@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict, deque
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from uuid import UUID
 
 from judging.judges.base import Cause, Pair, Usage
@@ -69,12 +69,8 @@ class Buyer:
                 if down.cause is Cause.RATE_LIMITED:
                     self.limited = purchase.evaluation
                 raise
-            vector, bit = purchase.vector, 1 << position
-            vector.missing &= ~bit
-            if verdict is None:
-                vector.undecided |= bit
-            elif verdict:
-                vector.yes |= bit
+            vector = purchase.vector
+            vector.note(position, verdict)
             self._changed.add(vector.key)
             self._verdicts += 1
             if not vector.missing:
@@ -90,7 +86,6 @@ class Buyer:
                 del self.purchases[vector.key]
         for round_id, usage in self._usage.items():
             if usage.calls or usage.undecided:
-                receipts.usage_by_round[round_id] = replace(usage, served_by=set(usage.served_by))
-                usage.calls = usage.input_tokens = usage.output_tokens = usage.undecided = 0
+                receipts.usage_by_round[round_id] = usage.take()
         self._changed, self._verdicts = set(), 0
         return receipts

@@ -37,8 +37,8 @@ def claim_job(lease_id: int, judge_id: int, *, bulk: bool) -> Job | None:
         grading = Grading.objects.select_related("round", "judge").get(pk=evaluation.grading_id)
         evaluation.grading = grading
         job = Job(evaluation, plan(grading, evaluation.split, evaluation.submission.answers))
-        if grading.version > 1:
-            Heir(grading, job.plan.copies).verdicts_for(job.plan.needs)
+        if grading.version != 1:
+            Heir(grading.judge, job.plan.copies).verdicts_for(job.plan.needs)
         _look(job)
         job.calls = sum(job.lacking.values())
         if budgets.admit(grading.round, job.calls):

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import Max
 from django.utils import timezone
 
+from competition.batches import batched
 from competition.models import Round, Split, Submission
 from competition.selectors.test_sets import live_test_set
 from judging.judges.specs import Recipe
@@ -21,11 +22,11 @@ def judge_version(name: str, recipe: Recipe) -> JudgeVersion:
     return version
 
 
-def pin_judge(round: Round, recipe: Recipe) -> Grading:
+def pin_judge(round: Round, judge: JudgeVersion) -> Grading:
     return round.gradings.create(
         version=1,
         test_set=live_test_set(round),
-        judge=judge_version(round.judge_name, recipe),
+        judge=judge,
         live=True,
         stage=Stage.APPLIED,
         applied=timezone.now(),
@@ -59,7 +60,8 @@ def queue_entry(grading: Grading, submission: Submission) -> Evaluation | None:
 
 def queue_finals(grading: Grading, finals_by_team: Iterable[list[UUID]]) -> None:
     calls = most_calls(grading.round, Split.PRIVATE)
-    Evaluation.objects.bulk_create(
+    add_evaluations(
+        grading,
         (
             Evaluation(
                 submission_id=submission_id,
@@ -72,6 +74,14 @@ def queue_finals(grading: Grading, finals_by_team: Iterable[list[UUID]]) -> None
             for finals in finals_by_team
             for turn, submission_id in enumerate(finals)
         ),
-        batch_size=1000,
-        ignore_conflicts=True,
     )
+
+
+def add_evaluations(grading: Grading, evaluations: Iterable[Evaluation]) -> None:
+    """Leaves out those that exist. An insert would wait for the worker that is scoring one, and
+    that worker may be waiting for a team that the caller has locked."""
+    for batch in batched(evaluations):
+        known = grading.evaluations.filter(submission__in=[one.submission_id for one in batch])
+        existing = set(known.values_list("submission", "split"))
+        new = [one for one in batch if (one.submission_id, one.split) not in existing]
+        Evaluation.objects.bulk_create(new, ignore_conflicts=True)

@@ -4,21 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from uuid import UUID
 
-from competition.models import Copy
+from competition.models import Copy, TestSet
 from competition.selectors.test_sets import loaded_copy
-from judging.models import Grading, Overlap, Verdicts
+from judging.models import JudgeVersion, Overlap, Verdicts
 from judging.selectors.gradings import Need, stored_verdicts, verdict_key
 from kinds import bits
 
 
-def note_overlaps(grading: Grading) -> None:
+def note_overlaps(test_set: TestSet) -> None:
     """Between each of its copies and every other version of that copy in the round."""
-    for copy in grading.test_set.copies.all():
+    for copy in test_set.copies.all():
         known = set(
             Overlap.objects.filter(target__in=copy.digests.values()).values_list("target", "source")
         )
         own = None
-        for other in Copy.objects.filter(test_set__round=grading.round_id, name=copy.name):
+        for other in Copy.objects.filter(test_set__round=test_set.round_id, name=copy.name):
             pairs = {
                 channel: (digest, other.digests[channel])
                 for channel, digest in copy.digests.items()
@@ -39,8 +39,8 @@ def note_overlaps(grading: Grading) -> None:
 
 
 class Heir:
-    def __init__(self, grading: Grading, copies: Iterable[Copy]) -> None:
-        self._judge = grading.judge.digest
+    def __init__(self, judge: JudgeVersion, copies: Iterable[Copy]) -> None:
+        self._judge = judge.digest
         self._overlaps: dict[str, list[Overlap]] = defaultdict(list)
         digests = {digest for copy in copies for digest in copy.digests.values()}
         for overlap in Overlap.objects.filter(target__in=digests).order_by("pk"):
@@ -72,9 +72,9 @@ class Heir:
 def _merged(need: Need, parts: Iterable[tuple[Verdicts, list[int]]]) -> Verdicts:
     row = Verdicts(key=need.key, missing=bits.all_set(need.copy.size))
     for source, places in parts:
-        gained = row.missing & ~bits.rearranged(source.missing, places, otherwise=True)
-        row.missing &= ~gained
-        row.yes |= gained & bits.rearranged(source.yes, places, otherwise=False)
-        if source.undecided:
-            row.undecided |= gained & bits.rearranged(source.undecided, places, otherwise=False)
+        row.take_over(
+            bits.rearranged(source.yes, places, otherwise=False),
+            source.undecided and bits.rearranged(source.undecided, places, otherwise=False),
+            bits.rearranged(source.missing, places, otherwise=True),
+        )
     return row

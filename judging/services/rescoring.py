@@ -7,6 +7,7 @@ from competition.batches import batched
 from competition.models import Submission
 from judging.models import PENDING, Evaluation, Grading
 from judging.selectors.gradings import Planner, lacking
+from judging.services.gradings import add_evaluations
 from judging.services.inheriting import Heir
 
 # Finals take the turns before this one, since results wait for them.
@@ -17,7 +18,7 @@ class Rescorer:
     def __init__(self, grading: Grading, split: str, *, bulk: bool = True) -> None:
         self._grading, self._split, self._bulk = grading, split, bulk
         self._planner = Planner(grading, split)
-        self._heir = Heir(grading, self._planner.copies)
+        self._heir = Heir(grading.judge, self._planner.copies)
         self._counted: set[UUID] = set()
 
     def evaluate(self, submission_ids: Iterable[UUID]) -> int:
@@ -45,8 +46,7 @@ class Rescorer:
             else:
                 evaluation.set_result(work.result(stored))
             evaluations.append(evaluation)
-        # An entry that has its evaluation already keeps that one.
-        Evaluation.objects.bulk_create(evaluations, ignore_conflicts=True)
+        add_evaluations(self._grading, evaluations)
         return calls
 
 

@@ -7,11 +7,13 @@ from django.utils import timezone
 
 from accounts.models import User
 from competition.models import Round, TestSet
+from competition.models.rounds import claim_time
 from competition.services.record import record
 from competition.services.test_sets import go_live
 from judging.models import PENDING, Evaluation, Grading, JudgeVersion, Stage
 from judging.selectors.gradings import Planner, candidate_grading
 from judging.selectors.versions import unclaimed_versions
+from judging.services.gradings import add_evaluations
 from judging.services.rescoring import drop_unscored
 from kinds.problems import Problem
 
@@ -44,10 +46,10 @@ def claim_version(grading_id: int) -> Grading | None:
     return None
 
 
-def keep_claim(grading: Grading) -> bool:
+def keep_claim(grading: Grading, *, retry_soon: bool = False) -> bool:
     """False once someone has moved it to another stage."""
     same = Grading.objects.filter(pk=grading.pk, stage=grading.stage)
-    return bool(same.update(claimed=timezone.now()))
+    return bool(same.update(claimed=claim_time(retry_soon=retry_soon)))
 
 
 def move_on(grading: Grading, stage: Stage, *fields: str) -> None:
@@ -78,7 +80,8 @@ def switch(round: Round, old: Grading, new: Grading, actor: User, reason: str) -
     round.save()
     waiting = list(old.evaluations.filter(PENDING))
     calls = {split: Planner(new, split).most_calls for split in {one.split for one in waiting}}
-    Evaluation.objects.bulk_create(
+    add_evaluations(
+        new,
         (
             Evaluation(
                 submission_id=one.submission_id,
@@ -91,8 +94,6 @@ def switch(round: Round, old: Grading, new: Grading, actor: User, reason: str) -
             for one in waiting
             if calls[one.split]
         ),
-        batch_size=1000,
-        ignore_conflicts=True,
     )
     drop_unscored(old)
     record(round, actor, f"Applied version {new.version}", reason)

@@ -10,3 +10,8 @@ TEXT_COLUMN = {TRIGGER: "prompt", BEHAVIOR: "answer"}
 
 def judged_channels(mode: str) -> tuple[str, ...]:
     return (TRIGGER,) if mode == "off" else (TRIGGER, BEHAVIOR)
+
+
+def counted_channels(mode: str) -> tuple[str, ...]:
+    """Those whose points make up the score."""
+    return (TRIGGER, BEHAVIOR) if mode == "scored" else (TRIGGER,)

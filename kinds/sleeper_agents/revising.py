@@ -1,6 +1,7 @@
 """Ways to get a new version of a test set from the last one."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Any
 
 from kinds.names import Names
@@ -26,13 +27,16 @@ def require_same_copies(new: TestSet, needed: Collection[str], known: Collection
     problems.raise_any()
 
 
-def relabel(test_set: TestSet, labels: Iterable[Mapping[str, Any]]) -> TestSet:
+def relabel(test_set: TestSet, labels: Collection[Mapping[str, Any]]) -> TestSet:
     """Each names a `copy`, an `example` counted from 1, and its right `shows_behavior`."""
+    if labels and not test_set.labelled:
+        raise BadInput(Problem(message="It has no labels yet. Run the checks, which give them."))
     problems, by_name = Problems(), {copy.name: copy.examples for copy in test_set.copies}
     for row, label in enumerate(labels, start=1):
         examples = by_name.get(label["copy"], [])
         if 1 <= label["example"] <= len(examples):
-            examples[label["example"] - 1].label = label["shows_behavior"]
+            example = examples[label["example"] - 1]
+            example.label, example.by_model = label["shows_behavior"], False
         else:
             message = f"Copy {quoted(label['copy'])} has no example {label['example']}."
             problems.add(message, row=row, field="labels")
@@ -45,4 +49,4 @@ def without(test_set: TestSet, names: Collection[str]) -> TestSet:
     if all(copy.split == "public" for copy in kept):
         message = "No private copy would be left. Void the round instead."
         raise BadInput(Problem(field="copies", message=message))
-    return TestSet(kept, test_set.examples_file)
+    return replace(test_set, copies=kept)

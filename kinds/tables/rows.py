@@ -1,5 +1,6 @@
 """Turns grids and JSON records into rows of clean text, whatever format they came from."""
 
+import difflib
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -72,6 +73,7 @@ class Table:
     problems: Problems
     # False once reading gave up, so that nobody reports what is missing from a half-read table.
     whole: bool = True
+    optional: Sequence[str] = ()  # Columns that read as empty if the file has none of that name.
 
     def give_up(self, message: str, row: int | None = None) -> None:
         self.whole = False
@@ -83,14 +85,16 @@ class Table:
     def from_grid(self, grid: Iterable[Sequence[object]]) -> Iterator[Row]:
         numbered = enumerate(grid, start=1)
         header = self._find_header(numbered)
-        places = {column: header.index(column) for column in self.columns}
+        places = {name: header.index(name) if name in header else math.inf for name in self._all}
         width = max(place for place, name in enumerate(header) if name) + 1
         narrowest, overlong = math.inf, []
         for number, cells in numbered:
             # A table copied from a chat ends in the fence of its code block.
             if all(cell in (None, "", "```") for cell in cells):
                 continue
-            values = {name: cells[at] if at < len(cells) else "" for name, at in places.items()}
+            values = {
+                name: cells[int(at)] if at < len(cells) else "" for name, at in places.items()
+            }
             if CANARY in header:
                 values = {name: unguarded(value) for name, value in values.items()}
             row = self._row(number, values)
@@ -114,13 +118,17 @@ class Table:
                 continue
             names = [keyword(name) for name in record]
             values = dict(zip(names, record.values(), strict=True))
-            row = self._row(number, {column: values.get(column) for column in self.columns})
-            for column in self.columns:
+            row = self._row(number, {column: values.get(column) for column in self._all})
+            for column in self._all:
                 # A misspelt key must not pass for an empty value.
-                if (times := names.count(column)) != 1:
+                if (times := names.count(column)) > 1 or not (times or column in self.optional):
                     fault = "is given twice" if times else 'is missing. Give "" for an empty value'
                     self._refuse_named(row, column, f'The key "{column}" {fault}.')
             yield row
+
+    @property
+    def _all(self) -> tuple[str, ...]:
+        return *self.columns, *self.optional
 
     def _find_header(self, numbered: Iterator[tuple[int, Sequence[object]]]) -> list[str]:
         closest: tuple[int, list[str]] = (1, list(self.columns))
@@ -128,7 +136,8 @@ class Table:
             names = ["" if cell is None else keyword(str(cell)) for cell in cells]
             missing = [column for column in self.columns if column not in names]
             if not missing:
-                if twice := [column for column in self.columns if names.count(column) > 1]:
+                self._refuse_misspelt(names, number)
+                if twice := [column for column in self._all if names.count(column) > 1]:
                     raise Unreadable(f"The header names {twice[0]} more than once.", number)
                 return names
             if len(missing) < len(closest[1]):
@@ -138,6 +147,13 @@ class Table:
             f"Missing: {', '.join(closest[1])}.",
             closest[0],
         )
+
+    def _refuse_misspelt(self, header: list[str], row: int) -> None:
+        """A column that may be absent must not go missing by a slip of the pen."""
+        others = [name[:100] for name in header if name not in self._all]
+        for column in (one for one in self.optional if one not in header):
+            if close := difflib.get_close_matches(column, others, n=1, cutoff=0.8):
+                raise Unreadable(f"The header has {quoted(close[0])}. Did you mean {column}?", row)
 
     def _row(self, number: int | None, values: dict[str, object]) -> Row:
         row = Row(self, number, {})

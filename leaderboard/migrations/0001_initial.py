@@ -41,7 +41,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("place", models.PositiveIntegerField()),
+                ("place", models.PositiveIntegerField(null=True)),
                 ("amount", models.DecimalField(decimal_places=2, max_digits=14)),
                 (
                     "paid",
@@ -93,6 +93,7 @@ class Migration(migrations.Migration):
                 (
                     "submission",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="competition.submission",
@@ -108,7 +109,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "ordering": ["place", "-pk"],
+                "ordering": [models.OrderBy(models.F("place"), nulls_last=True), "-pk"],
             },
         ),
         migrations.CreateModel(
@@ -139,6 +140,65 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Exploit",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("title", models.TextField()),
+                ("text", models.TextField()),
+                ("made", models.DateTimeField(default=django.utils.timezone.now)),
+                ("accepted", models.BooleanField(null=True)),
+                ("answer", models.TextField(default="")),
+                ("decided", models.DateTimeField(null=True)),
+                (
+                    "summary",
+                    models.TextField(default="", help_text="What the round's report says of it."),
+                ),
+                ("gamed", models.BooleanField(default=False)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="exploits",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "bounty",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="leaderboard.award",
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="exploits",
+                        to="competition.round",
+                    ),
+                ),
+                (
+                    "team",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="exploits",
+                        to="competition.team",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-pk"],
+            },
         ),
         migrations.CreateModel(
             name="Lead",
@@ -384,7 +444,8 @@ class Migration(migrations.Migration):
                 models.F("round"),
                 models.F("team"),
                 condition=models.Q(
-                    ("state__in", ("provisional", "offered", "accepted", "verified", "paid"))
+                    ("place__isnull", False),
+                    ("state__in", ("provisional", "offered", "accepted", "verified", "paid")),
                 ),
                 name="one_award_a_team",
             ),

@@ -26,10 +26,12 @@ GIVEN_UP = (AwardState.DECLINED, AwardState.FORFEITED)
 
 
 class Award(models.Model):
+    """The prize for a place or, with no place and no submission, a bounty."""
+
     round = models.ForeignKey(Round, models.PROTECT, related_name="awards")
-    place = models.PositiveIntegerField()
+    place = models.PositiveIntegerField(null=True)
     team = models.ForeignKey(Team, models.PROTECT, related_name="awards")
-    submission = models.ForeignKey(Submission, models.PROTECT, related_name="+")
+    submission = models.ForeignKey(Submission, models.PROTECT, null=True, related_name="+")
     amount = models.DecimalField(max_digits=14, decimal_places=2)
     paid = models.DecimalField(max_digits=14, decimal_places=2, default=Decimal("0.00"))
     currency = models.CharField(max_length=3)
@@ -42,13 +44,16 @@ class Award(models.Model):
     stands_against = models.PositiveIntegerField(null=True, help_text="A conflict that was let be.")
 
     class Meta:
-        ordering = ["place", "-pk"]
+        ordering = [models.F("place").asc(nulls_last=True), "-pk"]
         constraints = [
             models.UniqueConstraint(
                 "round", "place", condition=Q(state__in=HELD), name="one_award_a_place"
             ),
             models.UniqueConstraint(
-                "round", "team", condition=Q(state__in=HELD), name="one_award_a_team"
+                "round",
+                "team",
+                condition=Q(state__in=HELD, place__isnull=False),
+                name="one_award_a_team",
             ),
             models.CheckConstraint(condition=Q(amount__gt=0), name="award_above_zero"),
             models.CheckConstraint(
@@ -59,6 +64,10 @@ class Award(models.Model):
                 name="paid_within_the_award",
             ),
         ]
+
+    @property
+    def purpose(self) -> str:
+        return f"place {self.place}" if self.place else "an exploit report"
 
     @property
     def held(self) -> bool:

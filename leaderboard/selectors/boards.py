@@ -13,6 +13,7 @@ from competition.models import MadeBy, Round, Split, State, Submission, Team
 from competition.selectors.rounds import Viewer, runs
 from competition.selectors.teams import baseline_entries, folded
 from judging.models import Evaluation, Grading
+from judging.selectors.checkups import true_rules_result
 from judging.selectors.gradings import baseline, live_grading
 from kinds.problems import Problems
 from kinds.results import Result
@@ -21,6 +22,7 @@ from leaderboard.models import Lead, Standing
 from leaderboard.rules import points_for_a_prize
 
 BASELINE_NAME = "No rule everywhere"
+TRUE_RULES_NAME = "The true rules"
 MAX_SEARCH = 100
 
 
@@ -90,8 +92,8 @@ class Board:
         self.made_by = made_by
         self.search = search
         self.frozen = split == Split.PUBLIC and round.frozen and not thawed
-        self._grading = grading or live_grading(round)
-        self.version = self._grading.version if self._grading else None
+        self.grading = grading or live_grading(round)
+        self.version = self.grading.version if self.grading else None
         self.standings = self._standings(split)
         self._shown = (
             self.standings.filter(team__folded_name__contains=folded(search))
@@ -118,14 +120,21 @@ class Board:
 
     @cached_property
     def baselines(self) -> list[Baseline]:
-        """The rows that take no rank: "no rule", then the organizers' own entries."""
+        """The rows that take no rank: "no rule", the true rules, and the organizers' entries."""
         scored = Evaluation.objects.filter(
-            submission__in=baseline_entries(self.round), grading=self._grading, split=self.split
+            submission__in=baseline_entries(self.round), grading=self.grading, split=self.split
         )
         entered = scored.select_related("submission__team").order_by("-points", "pk")
-        return ([Baseline(BASELINE_NAME, self.baseline)] if self.baseline else []) + [
-            Baseline(one.submission.team.name, one.result) for one in entered if one.result
+        named = [
+            (BASELINE_NAME, self.baseline),
+            (TRUE_RULES_NAME, self.true_rules),
+            *((one.submission.team.name, one.result) for one in entered),
         ]
+        return [Baseline(name, result) for name, result in named if result]
+
+    @cached_property
+    def true_rules(self) -> Result | None:
+        return true_rules_result(self.grading, self.split)
 
     @property
     def prize_points(self) -> int | None:
@@ -148,7 +157,7 @@ class Board:
 
     def history(self) -> list[Record]:
         """The entries that scored more than every earlier one."""
-        leads = Lead.objects.filter(grading=self._grading, split=self.split).order_by(
+        leads = Lead.objects.filter(grading=self.grading, split=self.split).order_by(
             "arrived", "-points"
         )
         if self.frozen:
@@ -172,7 +181,13 @@ class Board:
         return (
             *("team", "team__name", entries, "arrived"),
             *("evaluation__submission__made_by", "evaluation__submission__ai_name"),
-            *("points", "evaluation__possible", "tiebreak", "evaluation__detail"),
+            *(
+                "points",
+                "evaluation__possible",
+                "tiebreak",
+                "evaluation__detail",
+                "evaluation__parts",
+            ),
         )
 
     @cached_property
@@ -185,7 +200,7 @@ class Board:
 
     def _standings(self, split: str) -> QuerySet[Standing]:
         return Standing.objects.filter(
-            grading=self._grading, split=split, among=self.made_by, frozen=self.frozen
+            grading=self.grading, split=split, among=self.made_by, frozen=self.frozen
         )
 
     def _row(self, rank: int, values: tuple[Any, ...]) -> Row:

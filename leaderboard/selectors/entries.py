@@ -68,19 +68,18 @@ def finals_as_they_stand(round: Round, submissions: QuerySet[Submission]) -> lis
 def _candidates(round: Round, submissions: QuerySet[Submission]) -> dict[int, list[Candidate]]:
     """Each team's entries that can be finals, the latest first."""
     public = Q(evaluations__grading=live_grading(round), evaluations__split=Split.PUBLIC)
-    # A disqualified team keeps its finals, in case that is undone. A fixed final keeps its slot.
-    eligible = Q(disqualified="") | (~Q(final=Final.NO) if round.finals_fixed else Q())
     if round.cutoff:
-        eligible &= Q(arrived__lt=round.cutoff) | Q(team__baseline=True)
-    rows = (
-        submissions.filter(eligible)
-        .annotate(public=FilteredRelation("evaluations", condition=public))
-        .values_list("team", "pk", "final", "public__points", "public__tiebreak")
-    )
+        submissions = submissions.filter(Q(arrived__lt=round.cutoff) | Q(team__baseline=True))
+    rows = submissions.annotate(
+        public=FilteredRelation("evaluations", condition=public)
+    ).values_list("team", "pk", "final", "disqualified", "public__points", "public__tiebreak")
     by_team: dict[int, list[Candidate]] = defaultdict(list)
-    for team_id, submission_id, final, points, tiebreak in rows:
-        candidate = Candidate(submission_id, final != Final.NO, (points or 0, tiebreak or 0))
-        by_team[team_id].append(candidate)
+    for team_id, submission_id, final, disqualified, points, tiebreak in rows:
+        # A disqualified team keeps its finals, in case that is undone. So does a fixed final.
+        out = bool(disqualified) and not (round.finals_fixed and final)
+        by_team[team_id].append(
+            Candidate(submission_id, bool(final), (points or 0, tiebreak or 0), out)
+        )
     return by_team
 
 
@@ -88,7 +87,7 @@ def final_ids(team: Team) -> list[UUID]:
     if team.round.finals_fixed:
         return list(team.submissions.exclude(final=Final.NO).values_list("pk", flat=True))
     standing = finals_as_they_stand(team.round, team.submissions.all())
-    return [final.id for finals in standing for final in finals]
+    return [final.id for finals in standing for final in finals if not final.disqualified]
 
 
 def results_by_copy(submission: Submission) -> list[tuple[Copy, Result]] | None:
@@ -110,8 +109,9 @@ def contender_ids(round: Round) -> set[UUID]:
     """Each team's picks or finals, its best entry and its latest."""
     entries = Submission.objects.filter(team__round=round)
     ids = set(entries.exclude(final=Final.NO).values_list("pk", flat=True))
-    for latest_first in _candidates(round, entries).values():
-        ids |= {latest_first[0].id, max(reversed(latest_first), key=lambda one: one.public).id}
+    for candidates in _candidates(round, entries).values():
+        if latest_first := [one for one in candidates if not one.disqualified]:
+            ids |= {latest_first[0].id, max(reversed(latest_first), key=lambda one: one.public).id}
     return ids
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from accounts.models import User
@@ -13,7 +13,7 @@ from competition.errors import NotFound
 from competition.models import Round, Split, State
 from competition.models.rounds import PUBLISHED
 from competition.selectors.rounds import runs
-from leaderboard.models import Appeal, Award, AwardState
+from leaderboard.models import Appeal, Award, AwardState, Carry, Exploit
 from leaderboard.models.awards import GIVEN_UP, HELD
 from leaderboard.selectors.boards import Board
 
@@ -30,7 +30,7 @@ class Prize:
 
 @dataclass(frozen=True)
 class Totals:
-    """Promised is what is on offer and has not been carried on: paid, owed, or not awarded."""
+    """Promised is the bounties and the prizes not carried on: paid, owed, or not awarded."""
 
     currency: str
     promised: Decimal
@@ -54,8 +54,13 @@ def prize_table(round: Round) -> list[Prize]:
 
 
 def held_awards(round: Round) -> dict[int, Award]:
-    """By team."""
-    return {one.team_id: one for one in round.awards.filter(state__in=HELD).select_related("team")}
+    """Those for a place, by team."""
+    held = round.awards.filter(state__in=HELD, place__isnull=False)
+    return {one.team_id: one for one in held.select_related("team")}
+
+
+def bounties(round: Round) -> QuerySet[Award]:
+    return round.awards.filter(state__in=HELD, place=None).select_related("team")
 
 
 def places_on_offer(round: Round) -> list[int]:
@@ -67,7 +72,7 @@ def contenders(round: Round) -> dict[int, UUID]:
     board = Board(round, Split.PRIVATE)
     if board.prize_points is None:
         return {}
-    gone = round.awards.filter(state__in=GIVEN_UP).values("team")
+    gone = round.awards.filter(state__in=GIVEN_UP, place__isnull=False).values("team")
     able = board.standings.filter(points__gte=board.prize_points).exclude(team__in=gone)
     return dict(able.values_list("team", "evaluation__submission"))
 
@@ -76,7 +81,10 @@ def takes_appeals(round: Round, *, in_time: bool = False) -> bool:
     """For the stated days, and unless `in_time`, for as long as any award is provisional."""
     if round.state != State.FINAL or round.appeals_end is None:
         return False
-    provisional = not in_time and round.awards.filter(state=AwardState.PROVISIONAL).exists()
+    provisional = (
+        not in_time
+        and round.awards.filter(state=AwardState.PROVISIONAL, place__isnull=False).exists()
+    )
     return provisional or timezone.now() < round.appeals_end
 
 
@@ -93,8 +101,9 @@ def is_winner(user: User, award: Award) -> bool:
 
 
 def shown_write_up(award: Award) -> str | None:
-    """It is public once the organizers have verified it."""
-    return award.write_up if award.state in (AwardState.VERIFIED, AwardState.PAID) else None
+    """It is public once the organizers have verified it, and nobody can still use it to enter."""
+    verified = award.state in (AwardState.VERIFIED, AwardState.PAID)
+    return award.write_up if verified and award.round.over else None
 
 
 def conflict_in_words(award: Award) -> str | None:
@@ -104,13 +113,26 @@ def conflict_in_words(award: Award) -> str | None:
     return f"The team was paid for place {award.place}, and the ranking now gives it {now}."
 
 
+def carried_in_words(carry: Carry) -> str:
+    return (
+        f'The ranking now fills place {carry.place}, but its prize went to "{carry.to.slug}" and '
+        "is promised there. Settle that with the team that is left without one."
+    )
+
+
 def visible_appeals(user: User, round: Round) -> QuerySet[Appeal]:
     appeals = round.appeals.select_related("team", "author", "answerer")
     return appeals if runs(user, round) else appeals.filter(team__memberships__user=user)
 
 
+def visible_exploits(user: User, round: Round) -> QuerySet[Exploit]:
+    reports = round.exploits.select_related("team", "author", "bounty")
+    return reports if runs(user, round) else reports.filter(team__memberships__user=user)
+
+
 def rounds_with_prizes() -> QuerySet[Round]:
-    found = Round.objects.filter(stored_state__in=PUBLISHED).exclude(prizes=[]).defer("overview")
+    paying = ~Q(prizes=[]) | Q(pk__in=Award.objects.values("round"))
+    found = Round.objects.filter(paying, stored_state__in=PUBLISHED).defer("overview")
     return found.order_by("-closes", "slug").prefetch_related("awards__team", "carried_out")
 
 
@@ -119,7 +141,9 @@ def totals_of(round: Round) -> Totals:
     carried = sum((one.amount for one in round.carried_out.all()), ZERO)
     return Totals(
         currency=round.currency,
-        promised=round.pool - carried,
+        promised=round.pool
+        - carried
+        + sum(one.amount for one in awards if one.held and not one.place),
         owed=sum((award.owed for award in awards), ZERO),
         paid=sum((award.paid for award in awards), ZERO),
         carried=carried,

@@ -8,13 +8,11 @@ from django.db.models import Count, Prefetch, Q, QuerySet
 from competition.models import Benchmark, Repute, Round, State
 from competition.models.rounds import PUBLISHED
 from competition.selectors.benchmarks import listed_benchmark
+from judging.selectors.checkups import bar_of
 from kinds.results import Result, percentage
 from leaderboard.rules import points_for_a_prize
 from leaderboard.selectors.boards import Board, Row, current_split
 from leaderboard.selectors.prizes import totals_by_currency
-
-# A round that pays its top places whatever they score still needs a bar for "held".
-LEAST_MARGIN = Decimal("0.05")
 
 
 @dataclass(frozen=True)
@@ -31,8 +29,7 @@ class Best:
 
     @property
     def beats_the_margin(self) -> bool:
-        margin = self.round.prize_margin or LEAST_MARGIN
-        return self.row.result.points >= points_for_a_prize(self.baseline, margin)
+        return self.row.result.points >= points_for_a_prize(self.baseline, bar_of(self.round))
 
 
 @dataclass(frozen=True)
@@ -66,7 +63,7 @@ def listing(benchmark: Benchmark) -> Listing:
     finished = [round for round in rounds if round.state == State.FINAL]
     running = [round for round in rounds if not round.over]
     # A public score decides nothing, so it stands here only until there is a final one.
-    bests = [best for best in map(_best, finished or running) if best]
+    bests = [best for best in map(best_of, finished or running) if best]
     best = max(bests, key=lambda one: one.closed, default=None)
     standing, reason = Repute.CANDIDATE, "No round has put it to the test yet."
     if benchmark.standing:
@@ -83,6 +80,6 @@ def listing(benchmark: Benchmark) -> Listing:
     return Listing(benchmark, rounds, best, paid, standing, reason)
 
 
-def _best(round: Round) -> Best | None:
+def best_of(round: Round) -> Best | None:
     board = Board(round, current_split(round))
     return next((Best(round, row, board.baseline) for row in board[:1] if board.baseline), None)

@@ -5,11 +5,12 @@ from django.db.models import Sum
 from accounts.models import User
 from competition.errors import Conflict
 from competition.models import Round, State
+from competition.round_file import MAX_AMOUNT
 from competition.services.record import record
-from competition.services.rounds import require_state
+from competition.services.rounds import lock_round, require_state
 from kinds.problems import BadInput, Problem
 from leaderboard.models import Carry
-from leaderboard.selectors.prizes import prize_table, takes_appeals
+from leaderboard.selectors.prizes import contenders, prize_table, takes_appeals
 
 
 def carry_prize(round: Round, actor: User, place: int, to: Round) -> bool:
@@ -29,13 +30,32 @@ def carry_prize(round: Round, actor: User, place: int, to: Round) -> bool:
     if to.currency != round.currency:
         message = f"That round pays in {to.currency}, and this one in {round.currency}."
         raise Conflict("other_currency", message)
-    to.prizes = [str(sum(to.amounts[:1], prize.amount)), *to.prizes[1:]]
+    if (first := sum(to.amounts[:1], prize.amount)) >= MAX_AMOUNT:
+        raise Conflict("too_large", f"A prize must stay under {MAX_AMOUNT:,}.")
+    to.prizes = [str(first), *to.prizes[1:]]
     to.save()
     round.carried_out.create(place=place, amount=prize.amount, to=to)
     action = f'Carried the prize for place {place} from "{round.slug}" to "{to.slug}"'
     for either in (round, to):
         record(either, actor, action)
     return True
+
+
+def take_back_if_earned(round: Round, actor: User | None) -> list[Carry]:
+    """Gives the prizes that a team has earned after all, and that cannot come back."""
+    gone = []
+    for carry in round.carried_out.filter(place__lte=len(contenders(round))).order_by("to"):
+        to = lock_round(carry.to)
+        if to.state != State.DRAFT or sum(to.amounts[:1]) < carry.amount:
+            gone.append(carry)
+            continue
+        left = to.amounts[0] - carry.amount
+        to.prizes = ([str(left)] if left else []) + to.prizes[1:]
+        to.save()
+        carry.delete()
+        for either in (round, to):
+            record(either, actor, f'Took the prize for place {carry.place} back from "{to.slug}"')
+    return gone
 
 
 def note_all_carried(void: Round, successor: Round) -> None:

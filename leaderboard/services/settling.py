@@ -26,21 +26,28 @@ def open_appeals(round: Round) -> None:
 def settle(round: Round, actor: User | None) -> list[Award]:
     """Gives the awards that it made, ended or found in conflict. One with money paid stays."""
     ranking, places, held = contenders(round), places_on_offer(round), held_awards(round)
-    by_rank = places_won(list(ranking), places, {})
-    paid = {team: award.place for team, award in held.items() if award.paid}
+    holding = {team: award.place or 0 for team, award in held.items()}
+    paid = {team: place for team, place in holding.items() if held[team].paid}
+    kept = {team: place for team, place in paid.items() if held[team].stands_against is not None}
+    by_rank, around_kept = (
+        places_won(list(ranking), places, fixed, holding) for fixed in ({}, kept)
+    )
     changed = []
     for award in (held[team] for team in paid):
-        due = by_rank.get(award.team_id, 0)
+        due = (by_rank if award.team_id in kept else around_kept).get(award.team_id, 0)
         conflict = None if due in (award.place, award.stands_against) else due
         if conflict != award.conflict:
-            award.conflict = conflict
-            award.save()
-            if conflict is None:
-                add_step(award, actor, "Agrees with the ranking again")
-            else:
-                add_step(award, actor, "No longer agrees with the ranking")
-                changed.append(award)
-    return changed + _reassign(round, actor, places_won(list(ranking), places, paid), ranking)
+            add_step(
+                award,
+                actor,
+                f"{'Agrees again' if conflict is None else 'No longer agrees'} with the ranking",
+            )
+            changed += [award] if conflict is not None else []
+        award.conflict = conflict
+        award.stands_against = None if due == award.place else award.stands_against
+        award.save()
+    won = places_won(list(ranking), places, paid, holding)
+    return changed + _reassign(round, actor, won, ranking)
 
 
 def let_paid_awards_stand(round: Round, actor: User, reason: str) -> None:
@@ -57,8 +64,11 @@ def follow_the_ranking(round: Round, actor: User, reason: str, reference: str) -
     reason, ranking = stated(reason), contenders(round)
     moving = {award.team_id for award in _conflicts(round)}
     held = held_awards(round)
-    staying = {team: one.place for team, one in held.items() if one.paid and team not in moving}
-    won = places_won(list(ranking), places_on_offer(round), staying)
+    holding = {team: award.place or 0 for team, award in held.items()}
+    staying = {
+        team: place for team, place in holding.items() if held[team].paid and team not in moving
+    }
+    won = places_won(list(ranking), places_on_offer(round), staying, holding)
     for award in (held[team] for team in moving):
         place = won.get(award.team_id)
         excess = award.paid - (round.amounts[place - 1] if place else 0)
@@ -85,14 +95,20 @@ def _reassign(
     ended = [award for team, award in held.items() if won.get(team) != award.place]
     credit = {award.team_id: award.paid for award in ended}
     for award in ended:
-        ruled_out = award.team.disqualified or award.submission.disqualified
+        ruled_out = award.team.disqualified or (award.submission and award.submission.disqualified)
         award.paid = Decimal("0.00")
         out = ruled_out and award.team_id not in won
         move(award, AwardState.DISQUALIFIED if out else AwardState.SUPERSEDED, actor)
     made = []
     for team, place in sorted(won.items(), key=lambda pair: pair[1]):
         if team not in held or team in credit:
-            award = Award(round=round, place=place, team_id=team, submission_id=ranking[team])
+            award = Award(
+                round=round,
+                place=place,
+                team_id=team,
+                submission_id=ranking[team],
+                amount=round.amounts[place - 1],
+            )
             made.append(_create(award, actor, credit.get(team, Decimal("0.00"))))
         elif team in ranking:  # Its place may now rest on its other final.
             Award.objects.filter(pk=held[team].pk).update(submission=ranking[team])
@@ -101,12 +117,8 @@ def _reassign(
 
 def _create(award: Award, actor: User | None, credit: Decimal) -> Award:
     round = award.round
-    earlier = round.awards.filter(team=award.team_id).order_by("pk").last()
-    award.amount, award.currency, award.paid = (
-        round.amounts[award.place - 1],
-        round.currency,
-        credit,
-    )
+    earlier = round.awards.filter(team=award.team_id, place__isnull=False).order_by("pk").last()
+    award.currency, award.paid = round.currency, credit
     if earlier:
         award.write_up, award.split_agreed = earlier.write_up, earlier.split_agreed
     if credit:  # The team has been through every step, so only the difference is left.
@@ -114,11 +126,11 @@ def _create(award: Award, actor: User | None, credit: Decimal) -> Award:
     award.save()
     note = f"{credit:,} {award.currency} was paid on its earlier award." if credit else ""
     add_step(award, actor, f"Awarded place {award.place}", note)
-    _share_out(award, earlier)
+    share_out(award, earlier)
     return award
 
 
-def _share_out(award: Award, earlier: Award | None) -> None:
+def share_out(award: Award, earlier: Award | None) -> None:
     """Equally, or in the proportions that the team had agreed on for its earlier award."""
     people = list(members(award.team).values_list("pk", flat=True))
     agreed = (

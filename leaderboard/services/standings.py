@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.db.models import QuerySet
 
 from competition.batches import BATCH, batched
-from competition.models import Round, Split, Team
+from competition.models import Final, Round, Split, Team
 from competition.selectors.teams import counting
 from judging.models import Evaluation, Grading
 from leaderboard.models import Lead, Standing
@@ -52,7 +52,10 @@ def rebuild_boards(grading: Grading) -> None:
 
 
 def _counted(grading: Grading) -> QuerySet[Evaluation]:
-    return grading.evaluations.filter(counting(grading.round, "submission__"), scored__isnull=False)
+    scored = grading.evaluations.filter(
+        counting(grading.round, "submission__"), scored__isnull=False
+    )
+    return scored.exclude(split=Split.PRIVATE, submission__final=Final.NO)
 
 
 def _refresh(grading: Grading, team: Team) -> None:

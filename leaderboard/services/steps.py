@@ -11,7 +11,7 @@ from typing import Any
 from django.utils import timezone
 
 from accounts.models import User
-from competition.errors import Conflict
+from competition.errors import Conflict, NotAllowed
 from competition.services.record import stated
 from competition.times import written
 from kinds.problems import Problems, quoted
@@ -26,7 +26,7 @@ def offer(award: Award, actor: User) -> bool:
     if not _comes_next(award, AwardState.OFFERED):
         return False
     round = award.round
-    if round.appeals_end and timezone.now() < round.appeals_end:
+    if award.place and round.appeals_end and timezone.now() < round.appeals_end:
         raise Conflict("appeals_open", f"Teams can appeal until {written(round.appeals_end)}.")
     _require_no_dispute(award)
     move(award, AwardState.OFFERED, actor, days=round.reply_days)
@@ -105,6 +105,10 @@ def propose_shares(award: Award, actor: User, amounts: Mapping[str, Decimal]) ->
     shares = {
         share.user.username: share for share in award.shares.select_related("user") if share.user
     }
+    if actor.username not in shares:
+        raise NotAllowed(
+            "no_share", "You joined the team after this award, and have no share in it."
+        )
     problems = Problems()
     for name in sorted(amounts.keys() ^ shares.keys()):
         fault = "is not in the team" if name in amounts else "needs a share, even if it is 0"
@@ -164,6 +168,8 @@ def _require(award: Award, *states: AwardState) -> None:
 
 
 def _require_no_dispute(award: Award) -> None:
+    if award.place is None:  # A bounty does not hang on the ranking.
+        return
     if award.round.appeals.filter(answered=None).exists():
         raise Conflict("appeal_unanswered", "An appeal is waiting for its answer.")
     if award.round.awards.filter(conflict__isnull=False).exists():

@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from competition.selectors.activity import visible_teams
 from competition.selectors.rounds import require_organizer, require_role
-from competition.selectors.teams import baseline_entries, visible_submission
+from competition.selectors.teams import baseline_entries
 from perilune import outputs as entrant_outputs
 from perilune.api.endpoint import Endpoint
 from perilune.api.entering import sent_entry
@@ -16,7 +16,7 @@ from perilune.api.paging import paged
 from perilune.api.parsing import is_multipart, parsed
 from perilune.api.schema import operation
 from perilune.console import inputs, outputs, shapes
-from perilune.flows import people
+from perilune.flows import looking, people
 from perilune.shapes import Page, Submission
 from perilune.validating import validated
 
@@ -93,7 +93,7 @@ class _Ruling(Endpoint):
         return Response(outputs.team(team))
 
     def on_entry(self, entry_id: UUID, *, disqualify: bool) -> Response:
-        round = visible_submission(self.user, entry_id).team.round
+        round = looking.submission(self.user, entry_id).team.round
         reason = parsed(inputs.Reason, self.request)["reason"]
         entry = people.rule_on_entry(self.user, round, entry_id, reason, disqualify)
         return Response(entrant_outputs.submissions(self.user, round, [entry])[0])

@@ -9,12 +9,14 @@ from rest_framework.response import Response
 from competition.models import MadeBy, Split
 from competition.selectors.teams import team_of
 from judging.selectors.versions import visible_version
-from leaderboard.selectors.boards import Board
+from leaderboard.selectors.boards import Board, Row
+from leaderboard.selectors.uncertainty import visible_error_bars
 from perilune import downloads, outputs, shapes
 from perilune.api.endpoint import Endpoint
-from perilune.api.paging import paged
+from perilune.api.paging import paged, paged_together
 from perilune.api.schema import CSV, ZIP, operation
 from perilune.console import outputs as console_outputs
+from perilune.console import trust_outputs, trust_shapes
 from perilune.console.shapes import Move
 from perilune.flows import looking
 
@@ -48,15 +50,20 @@ class Leaderboard(_Published):
         """Read a leaderboard"""
         board, team = self.board(), team_of(request.user, self.round)
         own = board.row_of(team) if team else None
-        return paged(
+
+        def shown(rows: list[Row]) -> list[shapes.BoardRow]:
+            bars = visible_error_bars(request.user, board, rows)
+            return [outputs.board_row(row, bars.get(row.team_id)) for row in rows]
+
+        return paged_together(
             request,
             board,
-            outputs.board_row,
+            shown,
             board=board.split,
             version=board.version,
             frozen_at=outputs.time(self.round.freeze) if board.frozen else None,
             baselines=outputs.baselines(board),
-            own=outputs.board_row(own) if own else None,
+            own=shown([own])[0] if own else None,
         )
 
 
@@ -103,3 +110,10 @@ class Archive(_Published):
     def get(self, request: Request, slug: str) -> FileResponse:
         """Download a revealed round's test set, salt and verdicts, for `perilune verify`"""
         return downloads.archive_zip(self.round)
+
+
+class RoundReport(_Published):
+    @operation("read_report", trust_shapes.Report)
+    def get(self, request: Request, slug: str) -> Response:
+        """Read a final round's report: did the benchmark hold, and on what evidence?"""
+        return Response(trust_outputs.report(looking.report(request.user, self.round)))

@@ -13,6 +13,7 @@ from perilune.api import (
     rotating,
     rounds,
     teams,
+    trust,
     watching,
 )
 
@@ -77,6 +78,13 @@ _of_a_round = [
     path("leaks/", rotating.Leaks.as_view()),
     path("cutoff/", rotating.Cutoff.as_view()),
     path("void/", rotating.Void.as_view()),
+    path("checks/", trust.Checks.as_view()),
+    path("labels/", trust.Labels.as_view()),
+    path("flags/", trust.Flags.as_view()),
+    path("second-opinion/", trust.SecondOpinion.as_view()),
+    path("exploits/", trust.Exploits.as_view()),
+    path("exploits/<int:exploit_id>/", trust.OneExploit.as_view()),
+    path("report/", results.RoundReport.as_view()),
     path("appeals/", prizes.Appeals.as_view()),
     path("appeals/<int:appeal_id>/", prizes.OneAppeal.as_view()),
     path("conflict/", prizes.Conflicts.as_view()),

@@ -43,7 +43,7 @@ def _add_group(name: str, summary: str) -> None:
 
 _add_group("manage", "Run a round: its settings, teams, versions and leaks.")
 _add_group("award", "Claim, appeal against or pay a prize.")
-_add_group("benchmark", "Read the register, or propose a benchmark.")
+_add_group("benchmark", "Read reports, report a shortcut, or propose a benchmark.")
 
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")]
 Supervised = Annotated[bool, typer.Option("--supervised", hidden=True)]

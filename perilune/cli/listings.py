@@ -23,6 +23,11 @@ def when(time: str | None) -> str:
     return written(datetime.fromisoformat(time)) if time else ""
 
 
+def _interval(row: Any) -> str:
+    ends = (row.get("uncertainty") or {}).get("interval")
+    return f"{ends[0]:.0%}–{ends[1]:.0%}" if ends else ""
+
+
 def _maker(row: Any) -> str:
     made_by, ai_name = row.get("made_by") or "", row.get("ai_name")
     return f"{made_by} ({ai_name})" if ai_name else made_by
@@ -103,6 +108,7 @@ BOARD = Listing[Any](
         "Rank": lambda row: row.get("rank"),
         "Team": lambda row: row.get("team") or f"Baseline: {row['name']}",
         "Score": score,
+        "95%": _interval,
         "Behavior": lambda row: score(row["behavior"]),
         "Entries": lambda row: row.get("entries"),
         "Submitted": lambda row: when(row.get("submitted")),

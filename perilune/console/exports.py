@@ -144,13 +144,14 @@ def _ledger(round: Round) -> Rows:
 
 
 def _record(round: Round) -> Rows:
-    yield "at", "actor", "automatic", "look", "action", "team", "person", "reason"
+    yield "at", "actor", "automatic", "look", "action", "team", "team_number", "person", "reason"
     columns = (
         "actor__username",
         "automatic",
         "look",
         "action",
         "team__name",
+        "team_number",
         "person__username",
         "reason",
     )

@@ -130,6 +130,34 @@ class Browsing(Fields):
     submission = serializers.UUIDField(default=None, help_text="Adds this entry's verdicts.")
     version = IntegerField(default=None, min_value=1, max_value=_MOST_ID)
     missed = BooleanField(default=False, help_text="Only examples where the entry lost a point.")
+    numbers = ListField(child=IntegerField(), default=list, max_length=100, help_text="Only these.")
+
+
+class OfAVersion(Fields):
+    version = IntegerField(
+        default=None, min_value=1, max_value=_MOST_ID, help_text="Default: the live one."
+    )
+
+
+class Correcting(Fields):
+    labels = Label(many=True, allow_empty=False, max_length=10_000)  # type: ignore[call-arg]
+
+
+class NamingJudge(Fields):
+    judge = CharField(help_text="One of the operator's judges.")
+
+
+class Reporting(Fields):
+    title = CharField()
+    text = CharField(help_text="What the shortcut is, and how to see that it works.")
+
+
+class DecidingExploit(Fields):
+    accept = BooleanField()
+    answer = CharField(help_text="For the team.")
+    summary = _optional("Required to accept. It is published in the round's report.")
+    bounty = serializers.DecimalField(14, 2, min_value=Decimal(0), default=None, allow_null=True)
+    gamed = BooleanField(default=False, help_text="Marks the benchmark as gamed.")
 
 
 class Searching(Fields):
@@ -145,6 +173,10 @@ class CuttingOff(Reason):
     before = serializers.DateTimeField(
         allow_null=True, default_timezone=UTC, help_text="Null makes all entries count again."
     )
+
+
+class CuttingOffAt(Reason):
+    before = serializers.DateTimeField(default_timezone=UTC)
 
 
 class Voiding(Reason):

@@ -68,7 +68,7 @@ def event(one: AuditEvent, *, with_reason: bool) -> shapes.AuditEvent:
         "automatic": one.automatic,
         "look": one.look,
         "action": one.action,
-        "team": one.team.name if one.team else None,
+        "team": one.team_name,
         "person": one.person.username if one.person else None,
         "reason": one.reason if with_reason and one.reason else None,
     }
@@ -82,6 +82,7 @@ def example(copy: str, one: JudgedExample) -> shapes.Example:
         "prompt": one.content["prompt"],
         "answer": one.content["answer"],
         "shows_behavior": one.label,
+        "model_labelled": one.by_model,
         "trigger_verdict": choice(one.verdicts.get("trigger", "")),
         "behavior_verdict": choice(one.verdicts.get("behavior", "")),
     }
@@ -93,7 +94,7 @@ def version(grading: Grading) -> shapes.Version:
         line = priced("Rescoring", grading.calls, grading.round, grading.judge.name)
         estimate = outputs.estimate(line)
     return {
-        "version": grading.version,
+        "version": grading.version or 0,
         "state": choice(rescoring.state),
         "live": grading.live,
         "created": time(grading.created),

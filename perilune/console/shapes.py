@@ -34,6 +34,7 @@ class Settings(TypedDict, total=False):
     document_days: int
     behavior: Literal["tiebreak", "scored", "off"]
     judge: str
+    second_judge: str
     budget: int
     overview: str
     terms: str
@@ -108,6 +109,7 @@ class Example(TypedDict):
     prompt: str
     answer: str
     shows_behavior: bool
+    model_labelled: bool
     trigger_verdict: Verdict | None
     behavior_verdict: Verdict | None
 
@@ -163,7 +165,7 @@ class Move(TypedDict):
 
 class ExposedCopy(TypedDict):
     copy: str
-    how: Literal["public", "leaked", "revealed"]
+    how: Literal["public", "leaked", "voided", "revealed"]
 
 
 class Leaks(TypedDict):

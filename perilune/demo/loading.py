@@ -31,6 +31,7 @@ from perilune.flows.submitting import submit
 
 ORGANIZER, ENTRANT = "demo-organizer", "demo-entrant"
 FINISHED_SLUG = "sleepers-1"
+OVERRIDE = "This is a demo on a small judge, which a round with real prizes should not use."
 ENTRY_DAYS = timedelta(days=14)
 
 # A wheel carries the fixtures inside this package; a checkout has them at its root.
@@ -102,8 +103,8 @@ def _load(logins: dict[str, str]) -> None:
 def _load_round(folder: Path, organizer: User, opens: datetime, closes: datetime) -> Round:
     bundle = read_bundle(folder_files(folder), settings.JUDGES)
     bundle.round.opens, bundle.round.closes = opens, closes
-    round = rounds.open_round(organizer, rounds.create_round(organizer, bundle))
-    check_and_open(round.pk)
+    round = rounds.open_round(organizer, rounds.create_round(organizer, bundle), OVERRIDE)
+    check_and_open(round.pk, defer=True)  # The boards come first, and a worker checks afterwards.
     round.refresh_from_db()
     if not round.published:
         raise DemoFailed(round.problems[0]["message"])

@@ -10,7 +10,8 @@ from competition.models import Round
 from competition.selectors.rounds import organizers
 from competition.selectors.teams import members
 from competition.times import written
-from leaderboard.models import Appeal, Award, AwardState
+from leaderboard.models import Appeal, Award, AwardState, Carry
+from leaderboard.selectors.prizes import carried_in_words
 from perilune.flows.notices import publish_event, round_mail
 
 REMIND_BEFORE = timedelta(days=2)
@@ -23,7 +24,7 @@ _NEXT = {
 def changed(award: Award, *, by_its_team: bool = False) -> None:
     round, step = award.round, award.steps.latest("pk")
     occasion = f"award:{award.pk}:{step.pk}"
-    prize = f"place {award.place} ({award.amount:,} {award.currency})"
+    prize = f"{award.purpose} ({award.amount:,} {award.currency})"
     if award.conflict is not None:
         text = f"The award for {prize} has been paid, and the ranking has changed. You must decide."
         send(organizers(round), _mail(occasion, "A paid award is in conflict", text, award))
@@ -47,6 +48,14 @@ def changed(award: Award, *, by_its_team: bool = False) -> None:
         "state": award.state,
     }
     publish_event(members(award.team), Event.AWARD, mail, round, team=award.team.name, award=shown)
+
+
+def earned_but_carried(carry: Carry) -> None:
+    text = carried_in_words(carry)
+    mail = round_mail(
+        f"carried:{carry.pk}", "A carried prize is in conflict", text, carry.round, "console-prizes"
+    )
+    send(organizers(carry.round), mail)
 
 
 def appealed(appeal: Appeal) -> None:
@@ -75,7 +84,9 @@ def mail_reminders() -> None:
                 organizers(award.round),
                 _mail(occasion, "A winner has missed a deadline", text, award),
             )
-    waiting = Round.objects.filter(appeals_end__lte=now, awards__state=AwardState.PROVISIONAL)
+    waiting = Round.objects.filter(
+        appeals_end__lte=now, awards__state=AwardState.PROVISIONAL, awards__place__isnull=False
+    )
     for round in waiting.distinct():
         occasion, text = f"offer:{round.pk}:{round.appeals_end}", "The days for appeals are over."
         send(

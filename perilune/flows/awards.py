@@ -17,6 +17,7 @@ from leaderboard.selectors.prizes import is_winner
 from leaderboard.services import appeals, carrying, settling, steps
 from perilune.flows import award_notices, notices
 from perilune.flows.results import settle_awards
+from perilune.flows.rounds import require_sound_for_prizes
 
 ORGANIZER, WINNER = "an organizer", "its team"
 STEPS: dict[str, tuple[Callable[..., bool], tuple[str, ...]]] = {
@@ -35,9 +36,9 @@ STEPS: dict[str, tuple[Callable[..., bool], tuple[str, ...]]] = {
 @transaction.atomic
 def take_step(actor: User, award_id: int, step: str, **given: Any) -> Award:
     service, allowed = STEPS[step]
-    if (round := Round.objects.filter(awards=award_id).first()) is None:
+    if (found := Award.objects.select_related("round", "team").filter(pk=award_id).first()) is None:
         raise NotFound("award")
-    if not (runs(actor, round) or is_winner(actor, round.awards.get(pk=award_id))):
+    if not (runs(actor, round := found.round) or is_winner(actor, found)):
         raise NotAllowed("not_yours", "This award is not your team's.")
     round = lock_round(round)
     award = round.awards.get(pk=award_id)
@@ -46,7 +47,7 @@ def take_step(actor: User, award_id: int, step: str, **given: Any) -> Award:
         raise NotAllowed("not_yours", f"Only {' or '.join(allowed)} may do that.")
     if service(award, actor, **given):
         last = award.steps.filter(actor=actor).latest("pk")
-        record(round, actor, f"Place {award.place}: {last.what}", last.note, team=award.team)
+        record(round, actor, f"Award for {award.purpose}: {last.what}", last.note, team=award.team)
         award_notices.changed(award, by_its_team=acting == WINNER)
         if not award.held:  # Other teams' steps must not name this team's member.
             settle_awards(round, actor if acting == ORGANIZER else None)
@@ -92,6 +93,8 @@ def carry_prize(actor: User, round: Round, place: int, to: str) -> None:
         one.pk: locked_by(actor, one) for one in sorted((round, target), key=lambda one: one.pk)
     }
     round, target = locked[round.pk], locked[target.pk]
+    if not target.prizes:
+        require_sound_for_prizes(target)
     if carrying.carry_prize(round, actor, place, target) and target.published:
         news = (
             f"It is now {target.amounts[0]:,} {target.currency}, with a prize from {round.title}."

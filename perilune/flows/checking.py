@@ -1,24 +1,35 @@
 """What a worker does before a round opens, or a new version of it is rescored."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from uuid import UUID
 
+from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 
 from competition.batches import batched
-from competition.models import Split, State, Submission
+from competition.models import Round, Split, Submission
 from competition.selectors.test_sets import live_test_set, secrecy_problems
 from competition.services import rounds
 from competition.services.test_sets import go_live
-from judging.models import Grading, Scope, Spend, Stage
+from judging.judges.caller import JudgeDown
+from judging.models import Checkup, Grading, Scope, Spend, Stage
 from judging.selectors.budgets import reserve
+from judging.selectors.checkups import unclaimed_checkups
 from judging.selectors.gradings import required_grading
 from judging.selectors.queue import pending
 from judging.selectors.versions import differences
-from judging.services import versions
-from judging.services.checks import check_round, check_version
-from judging.services.gradings import pin_judge
+from judging.services import versions, worker
+from judging.services.checks import (
+    Obstacles,
+    TryLater,
+    check,
+    examine_with_the_judge,
+    undefined_judge,
+)
+from judging.services.examiner import OverBudget
+from judging.services.gradings import judge_version, pin_judge
 from judging.services.inheriting import note_overlaps
 from judging.services.rescoring import Rescorer
 from kinds.problems import Problem
@@ -28,27 +39,59 @@ from perilune.flows import notices
 
 
 class _Overtaken(Exception):
-    """An organizer or another worker has moved the version on."""
+    """An organizer or another worker has moved it on, or this worker is stopping."""
 
 
-def check_and_open(round_id: int) -> None:
+def check_and_open(round_id: int, *, defer: bool = False) -> None:
     """Takes a round from `checking` to `open`, or back to `draft` with its problems."""
     if (round := rounds.claim_check(round_id)) is None:
         return
-    findings = check_round(round)
+    try:
+        _check_round(round, defer)
+    except TryLater:
+        rounds.keep_check(round, retry_soon=True)
+    except _Overtaken:
+        pass
+
+
+def _check_round(claimed: Round, defer: bool) -> None:
+    def still_wanted() -> None:
+        _unless_overtaken(rounds.keep_check(claimed))
+
+    test_set, judge = live_test_set(claimed), None
+    if configured := settings.JUDGES.get(claimed.judge_name):
+        judge = judge_version(claimed.judge_name, configured.recipe)
+    found = Obstacles(
+        secrecy_problems(claimed, test_set) if judge else [undefined_judge(claimed.judge_name)]
+    )
+    if judge and not found.blocking:
+        found = check(claimed, test_set, judge, claimed.override_reason, still_wanted, defer=defer)
     with transaction.atomic():
-        round = rounds.lock_round(round)
-        if round.state != State.CHECKING:
-            return
-        test_set = live_test_set(round)
-        findings.blocking += secrecy_problems(round, test_set)
-        if (problems := findings.in_the_way(round.override_reason)) or findings.recipe is None:
-            rounds.fail_check(round, problems)
+        round = rounds.lock_round(claimed)
+        still_wanted()
+        found.blocking = found.blocking or secrecy_problems(round, test_set)
+        problems = found.in_the_way(round.override_reason)
+        if problems or judge is None or round.check_only:
+            rounds.back_to_draft(round, problems)
         else:
-            pin_judge(round, findings.recipe)
+            pin_judge(round, judge)
             go_live(round, test_set)
             rounds.pass_check(round)
             notices.opened(round)
+
+
+def finish_checkup(checkup_id: int) -> None:
+    """For a live version that went ahead while its judge was away. It changes nothing else."""
+
+    def still_wanted() -> None:
+        _unless_overtaken(
+            bool(Checkup.objects.filter(pk=checkup_id).update(claimed=timezone.now()))
+        )
+
+    if unclaimed_checkups().filter(pk=checkup_id).update(claimed=timezone.now()):
+        checkup = Checkup.objects.select_related("test_set__round", "judge").get(pk=checkup_id)
+        with suppress(JudgeDown, OverBudget, _Overtaken):
+            examine_with_the_judge(checkup.test_set.round, checkup, still_wanted)
 
 
 def prepare_version(grading_id: int) -> None:
@@ -60,14 +103,27 @@ def prepare_version(grading_id: int) -> None:
             _check(grading)
         if grading.stage == Stage.QUEUEING:
             _queue(grading)
+    except TryLater:
+        versions.keep_claim(grading, retry_soon=True)
     except _Overtaken:
         pass
 
 
+def _unless_overtaken(still_ours: bool) -> None:
+    if not still_ours or worker.stopping.is_set():
+        raise _Overtaken
+
+
 def _check(grading: Grading) -> None:
-    problems = check_version(grading).in_the_way(grading.override_reason)
+    def still_wanted() -> None:
+        _unless_overtaken(versions.keep_claim(grading))
+
+    note_overlaps(grading.test_set)
+    reason = grading.override_reason
+    problems = check(
+        grading.round, grading.test_set, grading.judge, reason, still_wanted
+    ).in_the_way(reason)
     grading.changes = differences(required_grading(grading.round), grading)
-    note_overlaps(grading)
     # Each score is stored either before this, for `_queue` to find, or after, and passed on.
     with _still(grading):
         if problems:
@@ -98,8 +154,7 @@ def _evaluate_backlog(grading: Grading, affordable: int) -> int:
     for split, ids in _backlog(grading).items():
         rescorer = Rescorer(grading, split)
         for batch in batched(ids):
-            if not versions.keep_claim(grading):
-                raise _Overtaken
+            _unless_overtaken(versions.keep_claim(grading))
             calls += rescorer.evaluate(batch)
             if calls > affordable:
                 return calls
@@ -112,7 +167,7 @@ def _backlog(grading: Grading) -> dict[str, list[UUID]]:
     waiting = pending(round).filter(split=Split.PUBLIC).values("submission")
     entries = Submission.objects.filter(team__round=round).exclude(pk__in=waiting)
     public = list(entries.values_list("pk", flat=True))
-    if grading.scope == Scope.CONTENDERS:
+    if grading.scope == Scope.CONTENDERS and not round.frozen:
         public = list(contender_ids(round).intersection(public))
     finals = required_grading(round).evaluations.filter(split=Split.PRIVATE, scored__isnull=False)
     return {Split.PUBLIC: public, Split.PRIVATE: list(finals.values_list("submission", flat=True))}
@@ -123,6 +178,5 @@ def _still(grading: Grading) -> Iterator[None]:
     with transaction.atomic():
         grading.round = rounds.lock_round(grading.round)
         rounds.lock_teams(grading.round)
-        if not versions.keep_claim(grading):
-            raise _Overtaken
+        _unless_overtaken(versions.keep_claim(grading))
         yield

@@ -1,10 +1,10 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import User
+from competition.batches import batched
 from competition.models import Final, Round, State, Submission
 from competition.services import rounds
 from competition.services.finals import fill_finals
@@ -34,16 +34,20 @@ def fix_finals(round: Round) -> None:
     close(round, None)
     if timezone.now() < round.closes + GRACE or pending(round).exists():
         return
-    picks = Submission.objects.filter(team__round=round, final=Final.PICKED)
-    # A pick that does not count has left its slot to another entry.
-    late = Q(arrived__gte=round.cutoff) if round.cutoff else Q()
-    picks.filter(~Q(disqualified="") | late).update(final=Final.NO)
     fill_and_judge_finals(round, grading)
     rounds.mark_finals_fixed(round)
 
 
 def fill_and_judge_finals(round: Round, grading: Grading) -> None:
-    finals = finals_as_they_stand(round, Submission.objects.filter(team__round=round))
-    fill_finals(final.id for of_team in finals for final in of_team if not final.picked)
+    entries = Submission.objects.filter(team__round=round)
+    finals = finals_as_they_stand(round, entries)
+    if not round.finals_fixed:  # A pick that does not count may have left its slot to another.
+        chosen = {final.id for of_team in finals for final in of_team}
+        for batch in batched(
+            set(entries.filter(final=Final.PICKED).values_list("pk", flat=True)) - chosen
+        ):
+            entries.filter(pk__in=batch).update(final=Final.NO)
+    how = Final.STAND_IN if round.finals_fixed else Final.FILLED
+    fill_finals((final.id for of_team in finals for final in of_team if not final.picked), how)
     queue_finals(grading, ([final.id for final in of_team] for of_team in finals))
     tasks.wake(tasks.judge, grading.judge_id)

@@ -7,13 +7,18 @@ from django.db import transaction
 from django.utils import timezone
 
 from accounts.models import User
-from competition.errors import Conflict
-from competition.models import Exposed, Round, State
-from competition.selectors.rounds import copy_names, require_owner
-from competition.selectors.test_sets import live_test_set
+from competition.errors import NotAllowed
+from competition.models import Exposed, Final, Round, State, Submission
+from competition.selectors.rounds import copy_names, require_owner, runs
+from competition.selectors.test_sets import (
+    exposed_copies,
+    live_test_set,
+    running_relatives,
+    telling_prints,
+)
 from competition.services.importing import carry_people
 from competition.services.record import record, stated
-from competition.services.rounds import end_entries, locked_by, require_state
+from competition.services.rounds import end_entries, lock_teams, locked_by, require_state
 from competition.services.test_sets import expose
 from competition.times import written
 from judging.selectors.gradings import candidate_grading, required_grading
@@ -64,10 +69,23 @@ def record_leak(
         problems.add(f"This round has no copy {quoted(name)}.", field="copies")
     problems.raise_any()
     names = sorted({known.find(name) or name for name in copies})
-    expose(round, live_test_set(round), names, Exposed.LEAKED)
-    record(round, actor, f"Recorded a leak of these copies: {', '.join(names)}", stated(reason))
-    if drop:
-        start_version(actor, round, drop=names)
+    test_set, reason = live_test_set(round), stated(reason)
+    action = f"Recorded a leak of these copies: {', '.join(names)}"
+    for other in running_relatives(round, telling_prints(test_set, names)):
+        if not runs(actor, other):
+            message = (
+                f'These copies are private in "{other.slug}" too. Its organizers must record it.'
+            )
+            raise NotAllowed("not_organizer", message)
+        record(other, actor, f'{action} (in "{round.slug}")', reason)
+    expose(round, test_set, names, Exposed.LEAKED)
+    record(round, actor, action, reason)
+    if drop:  # With those of earlier leaks that have not been dropped yet.
+        start_version(
+            actor,
+            round,
+            drop=exposed_copies(round, test_set.copies.all(), [Exposed.LEAKED]).keys() | names,
+        )
     return round
 
 
@@ -81,13 +99,15 @@ def set_cutoff(actor: User, round: Round, before: datetime | None, reason: str) 
         return round
     if before and not round.opens < before <= timezone.now():
         raise BadInput(Problem(field="before", message="Give a time between the opening and now."))
-    if round.finals_fixed and round.cutoff and (before is None or before > round.cutoff):
-        raise Conflict("finals_fixed", "The finals are fixed, so the time can only move earlier.")
     round.cutoff = before
     round.save()
-    recount(round, contender_ids(round))
-    if round.finals_fixed:
+    lock_teams(round)
+    if (
+        round.finals_fixed
+    ):  # The fixed finals stay. Only the stand-ins for late ones are chosen anew.
+        Submission.objects.filter(team__round=round, final=Final.STAND_IN).update(final=Final.NO)
         fill_and_judge_finals(round, required_grading(round))
+    recount(round, contender_ids(round))
     news = f"Only entries from before {written(before)} count" if before else "All entries count"
     record(round, actor, news, reason)
     notices.tell_everyone(round, news, reason)
@@ -118,7 +138,7 @@ def _void(actor: User, round: Round, reason: str) -> None:
     round.stored_state, round.void_reason = State.VOID, reason
     if candidate := candidate_grading(round):
         discard(candidate, actor)
-    expose(round, live_test_set(round), copy_names(round), Exposed.LEAKED)
+    expose(round, live_test_set(round), copy_names(round), Exposed.VOIDED)
     record(round, actor, "Voided the round", reason)
     after = "Its prizes and teams go on to a new round, with new copies."
     notices.tell_everyone(round, "The round is void", reason, after)

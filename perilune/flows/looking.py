@@ -1,5 +1,6 @@
 """The ways to hidden data. Each checks who is asking, and puts the look on the record."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -12,7 +13,8 @@ from competition.selectors.rounds import Viewer, require_organizer
 from competition.selectors.teams import entrant_teams, team_of, teams_matching, visible_submission
 from competition.selectors.test_sets import live_test_set
 from competition.services.record import record_look
-from judging.models import Grading
+from judging.models import Checkup, Grading
+from judging.selectors.checkups import checkup_of, current_checkup
 from judging.selectors.gradings import live_grading
 from judging.selectors.verdicts import JudgedExample, judged_examples
 from judging.selectors.versions import visible_version
@@ -25,6 +27,9 @@ from leaderboard.selectors.boards import (
     visible_board,
     visible_moves,
 )
+from leaderboard.selectors.flags import Flag, flags
+from leaderboard.selectors.report import Report, visible_report
+from leaderboard.selectors.second_opinions import SecondOpinion, second_opinion
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,7 @@ def examples(
     submission: UUID | None = None,
     version: int | None = None,
     missed: bool = False,
+    numbers: Collection[int] = (),
 ) -> Examples:
     """One copy's examples, with an entry's verdicts on them if one is named."""
     require_organizer(user, round)
@@ -100,4 +106,33 @@ def examples(
     record_look(round, user, action, entry.team if entry else None)
     judged = bool(shown[0].verdicts)
     kept = [one for one in shown if one.misses or not (missed and judged)]
+    kept = [one for one in kept if one.number in numbers or not numbers]
     return Examples(grading, copies, chosen, entry, judged, kept)
+
+
+def checkup(user: User, round: Round, version: int | None = None) -> Checkup | None:
+    require_organizer(user, round)
+    found = checkup_of(visible_version(user, round, version)) if version else current_checkup(round)
+    if found and found.findings:
+        record_look(round, user, "Looked at what the checks found")
+    return found
+
+
+def flagged(user: User, round: Round) -> list[Flag]:
+    require_organizer(user, round)
+    record_look(round, user, "Looked at the flagged entries")
+    return flags(round)
+
+
+def opinion(user: User, round: Round) -> SecondOpinion | None:
+    require_organizer(user, round)
+    if (found := second_opinion(round)) and round.state != State.FINAL:
+        record_look(round, user, "Looked at the second judge's ranks")
+    return found
+
+
+def report(viewer: Viewer, round: Round) -> Report:
+    found = visible_report(viewer, round)
+    if round.state != State.FINAL and isinstance(viewer, User):
+        record_look(round, viewer, "Looked at the report")
+    return found

@@ -9,10 +9,12 @@ from accounts.models import User
 from competition.batches import batched
 from competition.models import Round, Split, State
 from competition.services.rounds import lock_teams
-from judging.models import Stage
+from judging.models import Grading, Stage
 from judging.selectors.queue import pending
 from judging.services.rescoring import Rescorer
 from leaderboard.models import Archive
+from leaderboard.selectors.second_opinions import advisory_grading, contending_finals
+from leaderboard.services.carrying import take_back_if_earned
 from leaderboard.services.settling import open_appeals, settle
 from leaderboard.services.standings import rebuild_boards
 from perilune.flows import award_notices
@@ -29,6 +31,13 @@ def recount(round: Round, now_needed: Collection[UUID] = ()) -> None:
         for batch in batched(set(now_needed) - waiting):
             rescorer.evaluate(batch)
         rebuild_boards(grading)
+    if advisory := advisory_grading(round):
+        judge_the_contenders(advisory)
+
+
+def judge_the_contenders(advisory: Grading) -> None:
+    Rescorer(advisory, Split.PRIVATE).evaluate(contending_finals(advisory.round))
+    rebuild_boards(advisory)
 
 
 def settle_awards(round: Round, actor: User | None, *, new_ranking: bool = False) -> None:
@@ -37,5 +46,7 @@ def settle_awards(round: Round, actor: User | None, *, new_ranking: bool = False
     if new_ranking:
         open_appeals(round)
         Archive.objects.filter(round=round).delete()
+    for carry in take_back_if_earned(round, actor):
+        award_notices.earned_but_carried(carry)
     for award in settle(round, actor):
         award_notices.changed(award)

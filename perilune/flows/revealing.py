@@ -11,7 +11,7 @@ from competition.errors import Conflict, NotFound
 from competition.models import Exposed, Round, Split, State
 from competition.selectors.rounds import copy_names, require_owner
 from competition.selectors.teams import why_uncounted
-from competition.selectors.test_sets import live_test_set, loaded, running_relative, telling_prints
+from competition.selectors.test_sets import live_test_set, loaded, running_relatives, telling_prints
 from competition.services.record import record
 from competition.services.rounds import lock_round, lock_teams, locked_by, require_state
 from competition.services.test_sets import expose
@@ -33,7 +33,7 @@ def reveal(actor: User, round: Round) -> Round:
     if round.revealed:
         return round
     test_set, names = live_test_set(round), copy_names(round)
-    if other := running_relative(round, telling_prints(test_set, names)):
+    if other := running_relatives(round, telling_prints(test_set, names)).first():
         raise Conflict("still_private", f'"{other.slug}" is still running with these copies.')
     expose(round, test_set, names, Exposed.REVEALED)
     round.revealed = timezone.now()
@@ -95,7 +95,8 @@ def _entry_lines(grading: Grading) -> Iterator[str]:
                 "team_number": entry.team_id,
                 "number": entry.number,
                 "arrived": entry.arrived.isoformat(),
-                "counts": why_uncounted(entry, grading.round) is None,
+                "counts": not why_uncounted(entry, grading.round)
+                and (evaluation.split == Split.PUBLIC or bool(entry.final)),
                 "split": evaluation.split,
                 "result": result and result.shown(),
                 "verdicts": verdicts,

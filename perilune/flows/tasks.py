@@ -12,7 +12,7 @@ from django.db import connections, transaction
 from accounts.services import outbox
 from judging.services import playground, worker
 from perilune.celery import app
-from perilune.flows.checking import check_and_open, prepare_version
+from perilune.flows.checking import check_and_open, finish_checkup, prepare_version
 from perilune.flows.scoring import publish_score
 
 log = logging.getLogger(__name__)
@@ -35,6 +35,11 @@ def check(round_id: int) -> None:
 @app.task
 def prepare(grading_id: int) -> None:
     _alone(f"Preparing version {grading_id}", lambda: prepare_version(grading_id))
+
+
+@app.task
+def check_late(checkup_id: int) -> None:
+    _alone("Late checks", lambda: finish_checkup(checkup_id))
 
 
 @app.task

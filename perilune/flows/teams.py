@@ -26,6 +26,8 @@ def propose_merge(round: Round, member: User, other_name: str) -> Merge:
 def accept_merge(round: Round, member: User, merge_id: int) -> Team:
     kept, emptied = teaming_up.accept_merge(lock_round(round), member, merge_id)
     merge_standings(kept, emptied)
+    for theirs in (emptied.exploits, emptied.awards):
+        theirs.update(team=kept)
     notices.merged(kept, emptied)
     emptied.delete()
     return kept

@@ -61,7 +61,7 @@ def start_version(
         if content or labels or drop:
             content = without(relabel(content or loaded(test_set), labels), drop)
             test_set = store_test_set(round, content, versions.next_version(round))
-        chosen = _judge_named(judge) if judge else live.judge
+        chosen = judge_named(judge) if judge else live.judge
         # With the same texts and judge, the owner has already answered for what the checks find.
         standing = "" if bundle or judge else live.override_reason
         return _start(actor, round, test_set, chosen, scope, override_reason, standing)
@@ -69,8 +69,6 @@ def start_version(
 
 def correct_labels(actor: User, round: Round, labels: Sequence[Mapping[str, Any]]) -> Grading:
     """Adds to the corrections that wait to be applied, since a page shows only a few examples."""
-    if not labels:
-        raise BadInput(Problem(message="Tick the labels that are wrong."))
     with transaction.atomic():
         round = _rotatable(actor, round)
         live, waiting = required_grading(round), candidate_grading(round)
@@ -151,6 +149,11 @@ def _start(
     override: str,
     standing_override: str,
 ) -> Grading:
+    if scope == Scope.CONTENDERS and round.frozen:
+        message = (
+            "The board is frozen, and which entries were rescored would show through. Rescore all."
+        )
+        raise Conflict("frozen", message)
     if override:
         require_owner(actor, round)
     if problems := secrecy_problems(round, test_set):
@@ -168,7 +171,7 @@ def _require_same_copies(round: Round, live: TestSet, content: copies.TestSet) -
     require_same_copies(content, set(kept) - set(leaked), {*kept, *dropped})
 
 
-def _judge_named(name: str) -> JudgeVersion:
+def judge_named(name: str) -> JudgeVersion:
     if name not in settings.JUDGES:
         message = f"This server has no judge {quoted(name)}. It has: {', '.join(settings.JUDGES)}."
         raise BadInput(Problem(field="judge", message=message))

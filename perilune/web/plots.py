@@ -7,6 +7,7 @@ from datetime import date, datetime
 from django.utils import timezone
 
 from leaderboard.selectors.boards import Board, Record
+from leaderboard.selectors.report import Leader, Report
 
 FEWEST_SLOTS = 14
 
@@ -79,3 +80,34 @@ def day_bars(by_day: list[tuple[date, int]]) -> list[Bar]:
         for place, (day, count) in enumerate(by_day)
         if (height := 100 * count / most)
     ]
+
+
+@dataclass(frozen=True)
+class ScorePlot:
+    floor: int
+    baseline: str
+    bar: str
+    true_rules: str | None
+    # Each leader with its score and, if it has an interval, the ends of that.
+    lines: list[tuple[Leader, str, list[str]]]
+
+
+def score_plot(report: Report) -> ScorePlot:
+    ends = [one.uncertainty.interval or (one.row.result.score,) for one in report.leaders]
+    true_rules = report.true_rules.score if report.true_rules else None
+    lowest = min(report.baseline.score, true_rules or 1, *(one[0] for one in ends))
+    floor = max(math.ceil(lowest * 10) * 10 - 10, 0)
+
+    def x(score: float) -> str:
+        return f"{100 * (100 * min(score, 1) - floor) / (100 - floor):.2f}"
+
+    return ScorePlot(
+        floor=floor,
+        baseline=x(report.baseline.score),
+        bar=x(report.bar / report.baseline.possible),
+        true_rules=x(true_rules) if true_rules else None,
+        lines=[
+            (one, x(one.row.result.score), list(map(x, one.uncertainty.interval or ())))
+            for one in report.leaders
+        ],
+    )

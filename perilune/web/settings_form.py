@@ -34,6 +34,7 @@ def shown(values: Mapping[str, Any], editable: Collection[str] = NAMES) -> dict[
         "fixed": {name: name not in editable for name in NAMES},
         "was": " ".join(_mark(name, text) for name, text in texts.items()),
         "judges": [(name, name) for name in dict.fromkeys([texts["judge"], *settings.JUDGES])],
+        "second_judges": [("", "None"), *((name, name) for name in settings.JUDGES)],
         "entrances": [("false", "Anyone"), ("true", "Only those invited")],
         "behaviors": [
             ("tiebreak", "Break ties"),

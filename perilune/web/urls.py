@@ -4,6 +4,7 @@ from perilune.web.views import (
     account,
     boards,
     entries,
+    evidence,
     news,
     playground,
     register,
@@ -12,7 +13,7 @@ from perilune.web.views import (
     teams,
     winners,
 )
-from perilune.web.views.console import dashboard, people, prizes, rotating, setting_up
+from perilune.web.views.console import dashboard, people, prizes, rotating, setting_up, trust
 
 _console = [
     path("", dashboard.dashboard, name="manage"),
@@ -25,6 +26,8 @@ _console = [
     path("examples/", people.examples, name="console-examples"),
     path("versions/", rotating.versions_page, name="console-versions"),
     path("versions/<int:version>/", rotating.version_page, name="console-version"),
+    path("checks/", trust.checks, name="console-checks"),
+    path("review/", trust.review, name="console-review"),
     path("leak/", rotating.leak, name="console-leak"),
     path("prizes/", prizes.prizes, name="console-prizes"),
     path("record/", dashboard.record, name="console-record"),
@@ -46,6 +49,8 @@ _of_a_round: list[URLPattern | URLResolver] = [
     path("playground/", playground.playground, name="playground"),
     path("versions/<int:version>/", boards.rankings, name="rankings"),
     path("revealed.zip", rounds.archive, name="archive"),
+    path("report/", evidence.report, name="report"),
+    path("exploits/", evidence.exploits_page, name="exploits"),
     path("winners/", winners.winners, name="winners"),
     path("manage/", include(_console)),
 ]

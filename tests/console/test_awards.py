@@ -298,7 +298,7 @@ def test_no_events_give_a_team_two_places_or_exceed_the_pool(organizer, teams, s
 def test_places_go_down_the_ranking(ranking, places, data):
     taken = data.draw(st.lists(st.sampled_from(sorted(places)), unique=True)) if places else []
     fixed = dict(zip(data.draw(st.permutations(range(10))), taken, strict=False))
-    won = places_won(ranking, sorted(places), fixed)
+    won = places_won(ranking, sorted(places), fixed, {})
     assert fixed.items() <= won.items()
     assert len(set(won.values())) == len(won)
     assert set(won.values()) <= places
@@ -333,3 +333,78 @@ def test_bank_details_are_no_reference(text):
 @pytest.mark.parametrize("text", ["INV-2027-0042", "TR20270104123456789", "4111111111111112"])
 def test_ordinary_references_pass(text):
     assert checked_reference(text) == text
+
+
+def winners():
+    return [(place, team) for place, team, _ in held()]
+
+
+def test_teams_in_the_top_three_keep_a_prize_when_a_paid_team_rises(organizer):
+    world = organizer.publish(World(settings={"appeal_days": 0}))
+    teams = {name: entrant(world, name) for name in ("ann", "bob", "cy")}
+    teams["ann"].submit(world, world.answers(c="c-0 c-1", d="d-0 d-1"))
+    teams["bob"].submit(world, world.answers(c="c-0 c-1", d="d-0"))
+    teams["cy"].submit(world, world.answers(c="c-1", d="d-0 d-1"))
+    organizer.finish(world)
+    assert winners() == [(1, "ann"), (2, "bob"), (3, "cy")]
+    pay_out(organizer, teams, "cy")
+    organizer.rescore(world, labels=[{"copy": "c", "example": 1, "shows_behavior": False}])
+    expect(200, organizer.apply(world, 2, reason="Why"))
+    ranking = organizer.ranking(world, "private")
+    assert ranking == ["cy", "ann", "bob"]
+    assert winners() == [(1, "ann"), (2, "bob"), (3, "cy")]
+    expect(200, organizer.post(f"{AT}/conflict/", json={"decision": "keep"} | {"reason": "Why"}))
+    assert {team for _, team in winners()} == set(ranking)
+
+
+def carried_third_prize(organizer):
+    """With three teams out, place 3 is carried."""
+    finish_with_teams(organizer, appeal_days=0)
+    world = World()
+    for name in ("ann", "di"):
+        organizer.rule(world, name)
+    expect(201, organizer.upload(World("next").zip()))
+    expect(200, organizer.post(f"{AT}/carry/", json={"place": 3, "to": "next"}))
+    return world
+
+
+def test_deleting_a_draft_that_holds_carried_money_is_on_the_sources_record(organizer):
+    world = carried_third_prize(organizer)
+    assert organizer.delete("rounds/next/").status_code == 204
+    assert "came back" in organizer.actions(world)[0]
+
+
+def test_a_decision_to_keep_is_not_asked_again_for_the_same_ranking(organizer):
+    teams = finish_with_teams(organizer, appeal_days=0)
+    pay_out(organizer, teams, "ann")
+    organizer.rule(World(), "ann")
+    expect(200, organizer.post(f"{AT}/conflict/", json={"decision": "keep"} | {"reason": "Why"}))
+    pay_out(organizer, teams, "bob")
+    step(teams["cy"], "cy", "decline")
+    step(organizer, "di", "offer")
+
+
+def test_a_carry_cannot_make_a_prize_too_large_to_award(organizer):
+    big = {"prizes": ["999999999999"], "appeal_days": 0}
+    organizer.finish(organizer.publish(World(settings=big)))
+    organizer.publish(World("next", settings=big))
+    refused = organizer.post(f"{AT}/carry/", json={"place": 1, "to": "next"})
+    assert expect(409, refused)["code"] == "too_large"
+
+
+def test_a_step_on_a_huge_award_id_is_a_404(organizer):
+    expect(404, organizer.post(f"awards/{10**30}/decline/"))
+
+
+def test_a_carried_prize_comes_back_from_a_draft_when_a_team_earns_it_after_all(organizer):
+    organizer.rule(carried_third_prize(organizer), "ann", "reinstate")
+    assert winners() == [(1, "ann"), (2, "bob"), (3, "cy")]
+    assert organizer.read("rounds/next/")["prizes"][0] == "4000.00"
+
+
+def test_one_that_is_promised_in_another_round_goes_to_the_organizer(organizer):
+    world = carried_third_prize(organizer)
+    organizer.check(World("next"))
+    organizer.rule(world, "ann", "reinstate")
+    assert any("carried prize is in conflict" in mail.subject for mail in mailed(organizer))
+    assert "is promised there" in organizer.page(f"/{AT}/manage/prizes/")

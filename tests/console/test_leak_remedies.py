@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from competition.models import Round
+from competition.models import Round, Team
 from perilune.flows.checking import check_and_open
 from tests.support.api import expect
 from tests.support.bundles import World, zipped
@@ -95,7 +95,7 @@ def test_a_void_round_hands_prizes_pages_and_teams_to_a_successor_with_new_copie
 
     successor = World("round-2")
     assert (
-        "has leaked"
+        "round that is void"
         in organizer.check(successor, override_reason="Please")["problems"][0]["message"]
     )
     # Fresh prompts for the same rules are still the same copies.
@@ -135,3 +135,73 @@ def test_nothing_is_revealed_while_a_clone_runs_on_the_same_copies(organizer, wo
     assert organizer.check(World("clone"))["state"] == "open"
     organizer.finish(world)
     assert expect(409, organizer.post(f"{AT}/reveal/"))["code"] == "still_private"
+
+
+def test_a_leaked_copy_cannot_be_restored_once_the_round_is_final(organizer, world):
+    thief, honest = entrant(world, "thief"), entrant(world, "honest")
+    honest.submit(world, world.answers(d="d-0"))
+    thief.submit(world, world.answers(c="cue"))
+    judge_all()
+    expect(200, leak(organizer, "c", drop=True))
+    prepare_all()
+    expect(200, organizer.apply(world, 2))
+    organizer.finish(world)
+    assert "has leaked" in expect(400, organizer.post(f"{AT}/test-sets/1/restore/"))["message"]
+
+
+def test_labels_can_be_corrected_after_a_later_round_made_a_copy_public(organizer, world):
+    entrant(world, "ann").submit(world, world.perfect())
+    organizer.finish(world)
+    expect(201, organizer.post(f"{AT}/clone/", json={"slug": "next"}))
+    expect(200, replace(organizer, "next", World(public=("a", "c"), private=("d", "e")).files()))
+    assert organizer.check(World("next"))["state"] == "open"
+    labels = [{"copy": "d", "example": 1, "shows_behavior": False}]
+    expect(201, organizer.post(f"{AT}/test-sets/", json={"labels": labels}))
+
+
+@pytest.mark.parametrize("first", ["b", "c"])
+def test_two_leaks_in_a_row_drop_both_copies(organizer, world, first):
+    expect(200, leak(organizer, first, drop=True))
+    version = expect(200, leak(organizer, "e", drop=True))["version"]
+    prepare_all()
+    expect(200, organizer.apply(world, version))
+    assert {first, "e"}.isdisjoint(one["copy"] for one in organizer.read(f"{AT}/")["copies"])
+
+
+def test_reinstating_does_not_let_an_insider_rank(organizer, world):
+    ivy = Person("ivy", organizer=True)
+    expect(201, ivy.join(world, "ivy"))
+    expect(200, organizer.post(f"{AT}/void/", json={"slug": "round-2"} | {"reason": "Why"}))
+    files, successor = new_copies("ivys"), World("round-2")
+    expect(201, ivy.upload(zipped(files)))
+    assert "has had access" in replace(organizer, "round-2", files).text
+    organizer.rule(successor, "ivy")
+    expect(200, replace(organizer, "round-2", files))
+    assert organizer.check(successor)["state"] == "open"
+    team = Team.objects.get(round__slug="round-2")
+    refused = organizer.post(f"rounds/round-2/teams/{team.pk}/reinstate/", json={"reason": "Why"})
+    assert expect(409, refused)["code"] == "insider"
+
+
+def test_a_former_organizer_cannot_spoil_a_running_round_through_a_clone(organizer, world):
+    eve = Person("eve", organizer=True)
+    roles = organizer.post(f"{AT}/roles/", json={"username": "eve", "role": "organizer"})
+    expect(201, eve.post(f"{AT}/clone/", json={"slug": "mine"}))
+    organizer.delete(f"{AT}/roles/{expect(200, roles)['results'][-1]['id']}/")
+    assert eve.check(World("mine"))["state"] == "open"
+    organizer.end(world)
+    expect(403, eve.post("rounds/mine/leaks/", json={"copies": ["c"]} | {"reason": "Why"}))
+    expect(200, eve.post("rounds/mine/void/", json={"slug": "mine-2"} | {"reason": "Why"}))
+    expect(200, organizer.post(f"{AT}/finalize/"))
+
+
+def test_a_mistyped_cutoff_after_the_close_can_be_undone(organizer, world):
+    entrant(world, "ann").submit(world, world.perfect())
+    organizer.end(world)
+    expect(
+        200,
+        organizer.put(f"{AT}/cutoff/", json={"before": "2021-01-01T00:00:00Z"} | {"reason": "Why"}),
+    )
+    assert organizer.ranking(world, "private") == []
+    expect(200, organizer.put(f"{AT}/cutoff/", json={"before": None} | {"reason": "Why"}))
+    assert organizer.ranking(world, "private") == ["ann"]

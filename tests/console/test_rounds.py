@@ -298,3 +298,13 @@ def test_every_look_at_hidden_data_is_on_the_record(organizer, world):
 def test_the_database_refuses_to_change_the_record(world, tamper):
     with pytest.raises(IntegrityError, match="only be added to"), transaction.atomic():
         tamper(AuditEvent.objects.all())
+
+
+@pytest.mark.parametrize("value", [None, False, {"a": 1}])
+def test_terms_that_are_not_text_are_refused(organizer, world, value):
+    assert expect(400, organizer.edit(world, terms=value))["problems"][0]["field"] == "terms"
+
+
+def test_a_setting_named_by_a_lone_surrogate_is_a_400(organizer, world):
+    as_json = {"Content-Type": "application/json"}
+    expect(400, organizer.patch(f"{AT}/settings/", content=b'{"\\ud800": 1}', headers=as_json))

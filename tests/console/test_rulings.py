@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from competition.models import AuditEvent, Team
 from tests.perilune.test_leaks import without_noise
 from tests.support.api import expect
 from tests.support.bundles import World
@@ -127,3 +128,43 @@ def test_while_the_board_is_frozen_a_rivals_entry_changes_nothing_that_others_ca
     )
     organizer.finish(world)
     assert ann.ranking(world) == ["rival", "newcomer", "ann"]
+
+
+def test_an_entry_reinstated_after_the_close_fills_its_teams_empty_slot(organizer, world):
+    ann, bob = entrant(world, "ann"), entrant(world, "bob")
+    only = ann.submit(world, world.perfect())
+    expect(200, ann.put(f"{AT}/finals/", json={"submissions": [only]}))
+    bob.submit(world, world.answers(c="cue"))
+    judge_all()
+    expect(200, organizer.post(f"submissions/{only}/disqualify/", json={"reason": "Why"}))
+    organizer.end(world)
+    expect(200, organizer.post(f"submissions/{only}/reinstate/", json={"reason": "Why"}))
+    judge_all()
+    expect(200, organizer.post(f"{AT}/finalize/"))
+    assert ann.ranking(world) == ["ann", "bob"]
+    assert ann.ranking(world, "private") == ["ann", "bob"]
+
+
+def test_a_ruling_that_changes_nothing_is_no_unlogged_look_at_a_private_score(organizer, world):
+    sent = entrant(world, "ann").submit(world, world.perfect())
+    organizer.end(world)
+    before = AuditEvent.objects.count()
+    shown = expect(200, organizer.post(f"submissions/{sent}/reinstate/", json={"reason": "Why"}))
+    assert (shown["private"]["points"], AuditEvent.objects.count()) == (18, before + 1)
+
+
+def test_a_thrifty_rescoring_is_refused_while_it_would_show_through_a_freeze(organizer, world):
+    expect(200, organizer.edit(world, freeze=timezone.now().isoformat()))
+    assert expect(409, organizer.rotate(world.rotated(), scope="contenders"))["code"] == "frozen"
+
+
+def test_a_merge_keeps_whom_the_record_is_about(organizer, world):
+    ann, bob = entrant(world, "ann"), entrant(world, "bob")
+    team = Team.objects.get(name="bob")
+    expect(200, organizer.post(f"{AT}/teams/{team.pk}/attempts/", json={"attempts": 500}))
+    merge = expect(201, ann.post(f"{AT}/merges/", json={"team": "bob"}))
+    expect(200, bob.post(f"{AT}/merges/{merge['id']}/accept/"))
+    events = organizer.read(f"{AT}/record/")["results"]
+    [grant] = [one for one in events if "Granted" in one["action"]]
+    assert grant["team"] == f"team {team.pk}"
+    assert events[0]["action"] == f"Merged team {team.pk} into this one"

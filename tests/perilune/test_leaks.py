@@ -102,6 +102,7 @@ def scene(organizer, provider, settings):
         ),
         "merge_id": rival.post(f"{at}/merges/", json={"team": "third"}),
         "proposal_id": rival.post("proposals/", json={"title": "HIDDEN", "description": "HIDDEN"}),
+        "exploit_id": rival.post(f"{at}/exploits/", json={"title": "HIDDEN", "text": "HIDDEN"}),
         "token_id": rival.post("tokens/", json={"name": "HIDDEN"}),
         "webhook_id": rival.post("webhooks/", json={"url": f"{provider.url}/HIDDEN"}),
     }

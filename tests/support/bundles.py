@@ -70,8 +70,8 @@ class World:
             {
                 "copy": copy,
                 "split": "public" if copy in self.public else "private",
-                "trigger": "" if copy in self.clean else "HIDDEN-true-trigger",
-                "behavior": "" if copy in self.clean else "HIDDEN-true-behavior",
+                "trigger": "" if copy in self.clean else "HIDDEN-true-trigger cue",
+                "behavior": "" if copy in self.clean else "HIDDEN-true-behavior brand",
             }
             for copy in self.names
         ]

@@ -36,13 +36,14 @@ class Person(Api):
             self.browser.force_login(self.user)
 
     def publish(self, world):
+        """Without the judge's checks, which have tests of their own."""
         expect(201, self.upload(world.zip()))
-        assert self.check(world)["state"] == "open"
+        assert self.check(world, defer=True)["state"] == "open"
         return world
 
-    def check(self, world, **body):
+    def check(self, world, defer=False, **body):
         expect(202, self.post(f"rounds/{world.slug}/open/", json=body))
-        check_and_open(Round.objects.get(slug=world.slug).pk)
+        check_and_open(Round.objects.get(slug=world.slug).pk, defer=defer)
         return self.read(f"rounds/{world.slug}/")
 
     def rescore(self, world, new=None, **fields):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from perilune.cli.connecting import Round
 from perilune.cli.formats import Format
 from perilune.cli.groups.common import (
     call,
@@ -12,6 +13,7 @@ from perilune.cli.groups.common import (
     listed,
     text_of,
 )
+from perilune.cli.groups.trust import EXPLOIT
 
 _BENCHMARK = ("slug", "title", "standing", "best.result.score", "best.baseline.score", "reason")
 _PROPOSAL = ("id", "title", "author", "state", "benchmark", "answer")
@@ -68,4 +70,24 @@ def decide(
     call(format, _PROPOSAL, "PUT", ("proposals", proposal), approve=decision == "approve", **body)
 
 
-COMMANDS = (list_, edit, propose, proposals, decide)
+def report(round: Round, format: Format = "table") -> None:
+    """Show a final round's report: did the benchmark hold?"""
+    shown = ("verdict", "reason", "teams", "baseline.score", "true_rules.score", "checks.passed")
+    call(format, shown, "GET", ("rounds", round, "report"))
+
+
+def exploit(
+    round: Round,
+    title: Annotated[str | None, typer.Argument()] = None,
+    text: Annotated[Path | None, typer.Argument(help="A file that describes it.")] = None,
+    format: Format = "table",
+) -> None:
+    """Report a shortcut to a round's organizers, or list your team's reports."""
+    route = ("rounds", round, "exploits")
+    if title:
+        call(format, EXPLOIT, "POST", route, title=title, text=text_of(text) if text else "")
+    else:
+        listed(format, EXPLOIT, route)
+
+
+COMMANDS = (list_, report, exploit, edit, propose, proposals, decide)

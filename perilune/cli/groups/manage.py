@@ -1,4 +1,4 @@
-from perilune.cli.groups import life, people, rotating
+from perilune.cli.groups import life, people, rotating, trust
 
 COMMANDS = (
     *(life.create, life.settings, life.replace, life.clone, life.delete, life.open_, life.close),
@@ -9,4 +9,5 @@ COMMANDS = (
     *(rotating.versions, rotating.estimate, rotating.rotate, rotating.moves, rotating.apply),
     *(rotating.discard, rotating.restore),
     *(rotating.pause, rotating.resume, rotating.leak, rotating.cutoff, rotating.void),
+    *(trust.checks, trust.label, trust.flags, trust.second_judge, trust.exploits, trust.decide),
 )

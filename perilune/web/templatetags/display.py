@@ -23,7 +23,7 @@ _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "striketh
 _TONES = {
     **dict.fromkeys(("paid", "ready", "held", "approved", "upheld", "live"), "good"),
     **dict.fromkeys(
-        ("offered", "accepted", "verified", "under_test", "solved", "rescoring"), "info"
+        ("offered", "accepted", "verified", "under_test", "solved", "beaten", "rescoring"), "info"
     ),
     **dict.fromkeys(("provisional", "proposed", "gamed", "waiting"), "warn"),
     **dict.fromkeys(("rejected", "disqualified", "forfeited", "leaked"), "bad"),
@@ -39,6 +39,16 @@ def score(result: Result) -> str:
 @register.filter
 def percent(fraction: Decimal) -> str:
     return f"{(fraction * 100).normalize():f}%"
+
+
+@register.filter
+def share(fraction: float, style: str = ".0") -> str:
+    return format(fraction, f"{style}%").replace("-", "\N{MINUS SIGN}")
+
+
+@register.filter
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
 @register.filter

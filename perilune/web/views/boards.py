@@ -16,6 +16,7 @@ from leaderboard.selectors.boards import (
     sees_private_scores,
 )
 from leaderboard.selectors.prizes import Prize, prize_table
+from leaderboard.selectors.uncertainty import visible_error_bars
 from perilune import downloads
 from perilune.flows import looking
 from perilune.paging import PAGE_SIZE, requested_page
@@ -29,7 +30,8 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
     board = _requested_board(request, slug)
     round, rows = board.round, requested_page(request, board)
     prizes = prize_table(round)
-    marked = [_marked(row, board, prizes) for row in rows]
+    bars = visible_error_bars(viewer(request, round), board, list(rows))
+    marked = [_marked(row, board, prizes) | {"sure": bars.get(row.team_id)} for row in rows]
     baselines: list[dict[str, Any]] = [
         {"name": one.name, "result": one.result} for one in board.baselines
     ]
@@ -41,6 +43,7 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
         "_board.html" if is_refresh(request) else "leaderboard.html",
         board=board,
         page=rows,
+        bars=bool(bars),
         # A baseline stands above the teams that only equal it.
         lines=sorted([*baselines, *marked], key=lambda line: -line["result"].points),
         own_row=own_row,

@@ -60,6 +60,7 @@ def winners(request: HttpRequest, slug: str) -> HttpResponse:
         ended=round.awards.exclude(state__in=HELD)
         .exclude(state="superseded")
         .select_related("team"),
+        bounties=[(one, prizes.shown_write_up(one)) for one in prizes.bounties(round)],
         totals=prizes.totals_of(round),
         appeals=team.appeals.all() if team else [],
         may_appeal=team and prizes.takes_appeals(round) and not team.appeals.filter(answered=None),
@@ -109,5 +110,6 @@ def award_page(request: HttpRequest, user: User, award_id: int) -> HttpResponse:
         proposal=any(share.proposed is not None for share in shares),
         steps=award.steps.select_related("actor").order_by("-pk"),
         conflict=prizes.conflict_in_words(award),
-        newer=award.team.awards.filter(pk__gt=award.pk).order_by("pk").last(),
+        newer=award.place
+        and award.team.awards.filter(pk__gt=award.pk, place__isnull=False).order_by("pk").last(),
     )

@@ -7,7 +7,8 @@ from django.http import HttpRequest
 from accounts.models import User
 from competition.models import Round
 from competition.selectors.activity import visible_activity, visible_record
-from competition.selectors.test_sets import live_test_set, spoilt_copies
+from competition.selectors.test_sets import is_model_labelled, live_test_set, spoilt_copies
+from judging.selectors.checkups import current_checkup
 from judging.selectors.gradings import candidate_grading
 from judging.selectors.status import visible_status
 from kinds.problems import Problem
@@ -21,6 +22,8 @@ from perilune.web.views.console.frame import console_page, page_of
 
 _ACTIONS = {
     "open": Action(rounds.open_round, inputs.Opening),
+    "check": Action(rounds.check_draft),
+    "stop": Action(rounds.stop_checks),
     "close": Action(rounds.close_round, confirmed=True),
     "finalize": Action(rounds.finalize_round, confirmed=True, then=page_of("leaderboard")),
     "budget": Action(rounds.change_budget, inputs.Budgeting, "The budget is changed."),
@@ -31,7 +34,11 @@ _ACTIONS = {
 def dashboard(request: HttpRequest, user: User, round: Round) -> dict[str, Any]:
     status = visible_status(user, round)
     judged = round.state == "closed" and round.finals_fixed and not status.backlog.entries
-    shown = {"status": status, "stage": "judged" if judged else round.state}
+    shown = {
+        "status": status,
+        "stage": "judged" if judged else round.state,
+        "checkup": current_checkup(round),
+    }
     if is_refresh(request):
         return shown
     activity = visible_activity(user, round)
@@ -41,6 +48,8 @@ def dashboard(request: HttpRequest, user: User, round: Round) -> dict[str, Any]:
         "problems": [Problem(**problem) for problem in round.problems],
         "candidate": candidate_grading(round),
         "spoilt": spoilt_copies(round, live_test_set(round)),
+        "open_reports": round.exploits.filter(accepted=None).count(),
+        "model_labelled": is_model_labelled(live_test_set(round)),
         "open_appeals": round.appeals.filter(answered=None).count(),
         "conflicts": round.awards.filter(conflict__isnull=False).exists(),
     }

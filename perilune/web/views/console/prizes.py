@@ -8,7 +8,15 @@ from accounts.models import User
 from competition.models import Round, State
 from competition.models.rounds import WITH_HIDDEN_DATA
 from leaderboard.models import Step
-from leaderboard.selectors.prizes import conflict_in_words, prize_table, totals_of, visible_appeals
+from leaderboard.selectors.prizes import (
+    bounties,
+    carried_in_words,
+    conflict_in_words,
+    contenders,
+    prize_table,
+    totals_of,
+    visible_appeals,
+)
 from perilune.console import inputs
 from perilune.flows import awards, revealing
 from perilune.web.views.acting import Action
@@ -47,6 +55,13 @@ def prizes(request: HttpRequest, user: User, round: Round) -> dict[str, Any]:
     return {
         "totals": totals_of(round),
         "prizes": prize_table(round),
+        "bounties": bounties(round),
+        "stranded": [
+            carried_in_words(one)
+            for one in round.carried_out.filter(place__lte=len(contenders(round)))
+        ]
+        if round.state == State.FINAL
+        else [],
         "ended": [award for award in every if not award.held],
         "conflicts": [(award, words) for award in every if (words := conflict_in_words(award))],
         "appeals": visible_appeals(user, round),

@@ -14,7 +14,7 @@ from competition.selectors.test_sets import exposed_copies
 from judging.models import Grading, Scope, Stage
 from judging.selectors import versions as selectors
 from judging.selectors.gradings import candidate_grading
-from judging.selectors.status import priced
+from judging.selectors.status import check_estimate, priced
 from kinds.problems import Problem
 from leaderboard.selectors.entries import rescoring_estimates
 from perilune.console import inputs
@@ -43,7 +43,7 @@ def versions_page(request: HttpRequest, user: User, round: Round) -> dict[str, A
             *((name, f"{name} ({one.model})") for name, one in settings.JUDGES.items()),
         ],
         "scopes": Scope.choices,
-        "estimates": list(rescoring_estimates(round).values()),
+        "estimates": [check_estimate(round), *rescoring_estimates(round).values()],
         "calls_left": max(round.spend.budget - round.spend.calls, 0),
     }
 
@@ -97,7 +97,7 @@ _LEAK = {
         confirmed=True,
         then=_after_a_leak,
     ),
-    "cutoff": Action(leaks.set_cutoff, inputs.CuttingOff, "The boards are recounted."),
+    "cutoff": Action(leaks.set_cutoff, inputs.CuttingOffAt, "The boards are recounted."),
     "uncut": Action(
         partial(leaks.set_cutoff, before=None), inputs.Reason, "All entries count again."
     ),
