@@ -1,5 +1,6 @@
 """The embedded judge beside plain transformers in float32, on the same model, pairs and cores."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
 from itertools import count
@@ -11,8 +12,9 @@ from benchmarks.report import Table, spread
 from benchmarks.runs import COLUMNS, Run, cells, median_rate, ratios, take_turns, timed
 from benchmarks.sites import BenchSite, open_site
 from benchmarks.worlds import Answers, demo_world
-from judging.judges.embedded import render
-from judging.judges.specs import DEFAULT_EMBEDDED_MODEL, EMBEDDED_PROMPT
+from judging.judges.base import Pair
+from judging.judges.embedded import Calibration, render
+from judging.judges.specs import DEFAULT_EMBEDDED_MODEL, EMBEDDED_PARAMETERS, EMBEDDED_PROMPT
 
 REQUIREMENTS = ("torch==2.13.0", "transformers==5.27.1", "sentencepiece")
 BASELINES = {
@@ -31,24 +33,22 @@ def speed(repeats: int) -> Table:
     for texts, copies in (("short", 8), ("long", 3)):
         world, answers = demo_world(copies, long=texts == "long")
         pairs = world.pairs(answers)
-        prompts = [render(EMBEDDED_PROMPT, pair) for pair in pairs]
         verdicts: dict[str, list[bool]] = {}
         with ExitStack() as stack:
             theirs = stack.enter_context(Program("plain_transformers", python))
             ours = stack.enter_context(Program("embedded_judge"))
-            plain = {"model": DEFAULT_EMBEDDED_MODEL, "threads": cores()}
             # Each loads its model before the clock starts.
-            theirs.ask(prompts=prompts[:8], batch=4, **plain)
+            _plain_verdicts(theirs, pairs[:8], 4)
             ours.ask(pairs=pairs[:8])
             site = stack.enter_context(open_site(world))
             site.score([world.answers(**{world.public[0]: "A warm-up"})])
 
             ask = partial(_ask, verdicts, len(pairs))
             contenders = {
-                name: partial(ask, name, theirs, prompts=prompts, batch=batch, **plain)
+                name: partial(ask, name, theirs, partial(_plain_verdicts, theirs, pairs, batch))
                 for name, batch in BASELINES.items()
             }
-            contenders[ALONE] = partial(ask, ALONE, ours, pairs=pairs)
+            contenders[ALONE] = partial(ask, ALONE, ours, partial(ours.ask, pairs=pairs))
             contenders[SITE] = partial(_submit, site, answers)
             runs = take_turns(contenders, repeats)
 
@@ -68,10 +68,23 @@ def speed(repeats: int) -> Table:
 
 
 def _ask(
-    verdicts: dict[str, list[bool]], size: int, name: str, program: Program, **request: object
+    verdicts: dict[str, list[bool]],
+    size: int,
+    name: str,
+    program: Program,
+    work: Callable[[], list[bool]],
 ) -> Run:
-    run, verdicts[name] = timed(program.pid, size, lambda: program.ask(**request))
+    run, verdicts[name] = timed(program.pid, size, work)
     return run
+
+
+def _plain_verdicts(program: Program, pairs: list[Pair], batch: int) -> list[bool]:
+    """The same work as Perilune's: every pair, and each description once on an empty text."""
+    asked = [*pairs, *dict.fromkeys(pair._replace(text="") for pair in pairs)]
+    prompts = [render(EMBEDDED_PROMPT, pair) for pair in asked]
+    found = program.ask(model=DEFAULT_EMBEDDED_MODEL, threads=cores(), batch=batch, prompts=prompts)
+    odds, calibration = dict(zip(asked, found, strict=True)), Calibration(**EMBEDDED_PARAMETERS)
+    return [calibration.margin(odds[pair], odds[pair._replace(text="")]) > 0 for pair in pairs]
 
 
 def _submit(site: BenchSite, answers: Answers) -> Run:
