@@ -39,10 +39,14 @@ def current_checkup(round: Round) -> Checkup | None:
     return found.order_by("pk").last()
 
 
+def live_work(judge: int | OuterRef) -> QuerySet[Evaluation]:
+    return Evaluation.objects.filter(PENDING, grading__live=True, grading__judge=judge)
+
+
 def unclaimed_checkups() -> QuerySet[Checkup]:
     """Those that a live version went ahead without. They wait until their judge is idle."""
     live = Grading.objects.filter(live=True, test_set=OuterRef("test_set"), judge=OuterRef("judge"))
-    busy = Evaluation.objects.filter(PENDING, grading__live=True, grading__judge=OuterRef("judge"))
+    busy = live_work(OuterRef("judge"))
     free = Q(claimed=None) | Q(claimed__lt=timezone.now() - CHECK_LEASE)
     late = Checkup.objects.filter(free, findings__isnull=True)
     return late.filter(Exists(live.exclude(round__stored_state=State.VOID)), ~Exists(busy))

@@ -6,17 +6,17 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.utils import timezone
 
 from competition.batches import batched
 from competition.models import Round, Split, Submission
+from competition.models.rounds import claim_time
 from competition.selectors.test_sets import live_test_set, secrecy_problems
 from competition.services import rounds
 from competition.services.test_sets import go_live
 from judging.judges.caller import JudgeDown
 from judging.models import Checkup, Grading, Scope, Spend, Stage
 from judging.selectors.budgets import reserve
-from judging.selectors.checkups import unclaimed_checkups
+from judging.selectors.checkups import live_work, unclaimed_checkups
 from judging.selectors.gradings import required_grading
 from judging.selectors.queue import pending
 from judging.selectors.versions import differences
@@ -81,17 +81,18 @@ def _check_round(claimed: Round, defer: bool) -> None:
 
 
 def finish_checkup(checkup_id: int) -> None:
-    """For a live version that went ahead while its judge was away. It changes nothing else."""
+    """For a live version that went ahead without it. It gives way to any entry."""
+    if not unclaimed_checkups().filter(pk=checkup_id).update(claimed=claim_time()):
+        return
+    checkup = Checkup.objects.select_related("test_set__round", "judge").get(pk=checkup_id)
 
     def still_wanted() -> None:
-        _unless_overtaken(
-            bool(Checkup.objects.filter(pk=checkup_id).update(claimed=timezone.now()))
-        )
+        busy = live_work(checkup.judge_id).exists()
+        Checkup.objects.filter(pk=checkup_id).update(claimed=claim_time(retry_soon=busy))
+        _unless_overtaken(not busy)
 
-    if unclaimed_checkups().filter(pk=checkup_id).update(claimed=timezone.now()):
-        checkup = Checkup.objects.select_related("test_set__round", "judge").get(pk=checkup_id)
-        with suppress(JudgeDown, OverBudget, _Overtaken):
-            examine_with_the_judge(checkup.test_set.round, checkup, still_wanted)
+    with suppress(JudgeDown, OverBudget, _Overtaken):
+        examine_with_the_judge(checkup.test_set.round, checkup, still_wanted)
 
 
 def prepare_version(grading_id: int) -> None:

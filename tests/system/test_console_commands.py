@@ -45,7 +45,10 @@ def test_a_round_is_run_from_the_command_line(local_site):
     )
     assert (changed["prizes"], changed["invite_only"]) == (["40.00", "20.00"], True)
     assert "Did you mean closes?" in olga("manage settings first close=soon", status=1)
-    assert "open" in olga("manage open first")
+    # The tests' judge only matches words, so it cannot tell the starter's rules from near misses.
+    assert "balanced accuracy" in olga("manage checks first --run", status=1)
+    olga("manage label first copy-1 1=yes")
+    assert "open" in olga("manage open first --override-reason Rehearsal")
     olga("manage guests first ann bob")
     assert "observer" in olga("manage roles first bob observer")
     olga("manage roles first bob none")
@@ -61,7 +64,10 @@ def test_a_round_is_run_from_the_command_line(local_site):
 
     examples.write_text(sound.replace("True", "False", 1))
     assert olga("manage estimate first --format json")["all"]["calls"] == 36
-    assert olga("manage rotate first first --wait --format json")["state"] == "ready"
+    assert (
+        olga("manage rotate first first --override-reason Same --wait --format json")["state"]
+        == "ready"
+    )
     [move, _] = olga("manage moves first 2 --format json")
     assert move["after"]["points"] == move["before"]["points"] - 1
     olga("manage apply first 2")
@@ -71,6 +77,11 @@ def test_a_round_is_run_from_the_command_line(local_site):
     assert "paused" in ann("submit first -f entry.csv", status=1)
     olga("manage resume first")
 
+    (folder / "method.md").write_text("I guessed.")
+    ann("benchmark exploit first Guessing method.md")
+    assert "rejected" in olga("manage decide first 1 reject No")
+    assert "matching" in olga("manage flags first")
+
     assert "Nothing was changed" in olga("manage close first", status=1)
     olga("manage close first --yes")
     eventually(lambda: "Error" not in olga("manage finalize first --yes", status=None), every=1)
@@ -79,7 +90,6 @@ def test_a_round_is_run_from_the_command_line(local_site):
     assert "Copied" in olga("manage disqualify first ann --entry 1 -r Copied")
     [won] = [one for one in bob("award list first --format json") if one["state"] == "provisional"]
     assert (won["team"], won["place"]) == ("bob", 1)
-    (folder / "method.md").write_text("I guessed.")
     for who, line in [
         (olga, "offer"),
         (bob, "accept"),
@@ -100,6 +110,7 @@ def test_a_round_is_run_from_the_command_line(local_site):
     olga("manage reveal first --yes")
     (folder / "r.zip").write_bytes(site.api().get("rounds/first/revealed.zip").content)
     assert ann("verify r.zip --format json")["ranks"] == 2
+    assert ann("benchmark report first --format json")["verdict"] == "beaten"
     assert "has been revealed" in olga("manage open second", status=1)
     assert "Revealed the test set" in olga("manage record first")
 

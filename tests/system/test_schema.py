@@ -62,7 +62,7 @@ def test_schemathesis_finds_no_500_and_no_answer_outside_the_schema(site):
     fuzz(team, "--exclude-operation-id-regex", "^(revoke_token|add_webhook)$")
     # These would end the round, or the organizer's part in it, before the rest is tried.
     endings = "void_round|remove_role|set_role|record_leak|disqualify_.*|set_cutoff|edit_round"
-    tags = "^(organizing|news|people|watching|rotating|register)$"
+    tags = "^(organizing|news|people|watching|rotating|register|trust)$"
     fuzz(organizer, "--include-tag-regex", tags, "--exclude-operation-id-regex", f"^({endings})$")
     expect(200, organizer.put(f"rounds/{world.slug}/budget/", json={"calls": 10_000}))
     organizer.finalize(world)
