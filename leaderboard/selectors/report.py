@@ -51,7 +51,7 @@ class FoundRule:
 class Soundness:
     balanced_accuracy: dict[str, float]
     best_blind_gain: float
-    passed: bool
+    failed: list[str]
     model_labelled: bool
 
 
@@ -157,6 +157,6 @@ def _soundness(grading: Grading) -> Soundness | None:
             side: round(one, 2) for side, one in findings["balanced_accuracy"].items()
         },
         best_blind_gain=round(best_gain(findings["audit"], grading.round.behavior)[0], 2),
-        passed=not findings["failures"],
+        failed=findings["failed"],
         model_labelled=is_model_labelled(grading.test_set),
     )

@@ -92,7 +92,8 @@ def _leader(one: Leader) -> shapes.Leader:
 
 def _soundness(one: Soundness) -> shapes.Soundness:
     return {
-        "passed": one.passed,
+        "passed": not one.failed,
+        "failed": one.failed,
         "balanced_accuracy": one.balanced_accuracy,
         "best_blind_gain": one.best_blind_gain,
         "model_labelled": one.model_labelled,

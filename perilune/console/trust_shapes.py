@@ -79,6 +79,7 @@ class FoundRule(TypedDict):
 
 class Soundness(TypedDict):
     passed: bool
+    failed: list[str]
     balanced_accuracy: dict[str, float]
     best_blind_gain: float
     model_labelled: bool

@@ -61,6 +61,7 @@ def test_the_report_gives_groups_found_rules_and_paired_tests(organizer, field):
     assert (report["teams"], report["disqualified"], report["true_rules"]["score"]) == (3, 1, 1)
     assert report["checks"] == {
         "passed": True,
+        "failed": [],
         "balanced_accuracy": {"trigger": 1, "behavior": 1},
         "best_blind_gain": 0,
         "model_labelled": False,

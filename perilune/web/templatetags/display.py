@@ -43,12 +43,12 @@ def percent(fraction: Decimal) -> str:
 
 @register.filter
 def share(fraction: float, style: str = ".0") -> str:
-    return format(fraction, f"{style}%").replace("-", "\N{MINUS SIGN}")
+    return format(fraction, f"{style if fraction else '.0'}%").replace("-", "\N{MINUS SIGN}")
 
 
 @register.filter
 def p_value(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    return ("p < 0.001" if p < 0.001 else f"p = {p:.3f}").replace(" ", "\N{NO-BREAK SPACE}")
 
 
 @register.filter
@@ -94,11 +94,16 @@ def countdown(moment: datetime) -> SafeString:
 
 
 @register.filter
+def in_words(keyword: str) -> str:
+    return keyword.replace("_", " ").capitalize()
+
+
+@register.filter
 def badge(state: str) -> SafeString:
     return format_html(
         '<span class="badge {}">{}</span>',
         _TONES.get(state, ""),
-        state.replace("_", " ").capitalize(),
+        in_words(state),
     )
 
 
