@@ -59,9 +59,7 @@ def call(url: str, secret: str, message_id: str, body: str, *, allow_private: bo
         "Webhook-Signature": f"v1,{base64.b64encode(signature).decode()}",
     }
     try:
-        status = asyncio.run(
-            asyncio.wait_for(_post(parsed, addresses, headers, body), TIMEOUT_SECONDS)
-        )
+        status = asyncio.run(_post(parsed, addresses, headers, body))
     except TimeoutError:
         raise WebhookFailed(f"It did not answer within {TIMEOUT_SECONDS} seconds.") from None
     except httpx2.HTTPError:
@@ -71,7 +69,10 @@ def call(url: str, secret: str, message_id: str, body: str, *, allow_private: bo
 
 
 async def _post(url: httpx2.URL, addresses: list[str], headers: dict[str, str], body: str) -> int:
-    async with httpx2.AsyncClient(trust_env=False, timeout=None) as client:
+    async with (
+        asyncio.timeout(TIMEOUT_SECONDS),
+        httpx2.AsyncClient(trust_env=False, timeout=None) as client,
+    ):
         for address in addresses:
             # To the vetted address and not the name, which could resolve otherwise a second time.
             request = client.build_request(

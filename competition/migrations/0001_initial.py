@@ -758,6 +758,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "labelled_by",
+                    models.CharField(default="", help_text="That judge's digest.", max_length=64),
+                ),
+                (
                     "commitment",
                     models.CharField(help_text="Public once it has been live.", max_length=64),
                 ),

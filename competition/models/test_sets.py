@@ -19,6 +19,7 @@ class TestSet(models.Model):
     live = models.BooleanField()
     examples_file = models.TextField()
     labelled = models.BooleanField(help_text="False until the judge has given missing labels.")
+    labelled_by = models.CharField(max_length=64, default="", help_text="That judge's digest.")
     commitment = models.CharField(max_length=64, help_text="Public once it has been live.")
     salt = models.CharField(max_length=64)
     canary = models.CharField(max_length=100)

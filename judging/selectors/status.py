@@ -97,7 +97,6 @@ def _estimate(round: Round) -> list[EstimateLine]:
         return priced(work, most_calls(round, split) * entries, round, round.judge_name)
 
     return [
-        check_estimate(round),
         line("One entry", Split.PUBLIC, 1),
         line("One team's finals", Split.PRIVATE, round.final_picks),
         line(
@@ -108,4 +107,5 @@ def _estimate(round: Round) -> list[EstimateLine]:
         line(
             f"The finals of {EXAMPLE_TEAMS} teams", Split.PRIVATE, EXAMPLE_TEAMS * round.final_picks
         ),
+        check_estimate(round),
     ]

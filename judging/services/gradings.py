@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import Max
 from django.utils import timezone
 
@@ -13,6 +14,7 @@ from competition.selectors.test_sets import live_test_set
 from judging.judges.specs import Recipe
 from judging.models import Evaluation, Grading, JudgeVersion, Stage
 from judging.selectors.gradings import Planner, most_calls
+from kinds.problems import BadInput, Problem, quoted
 
 
 def judge_version(name: str, recipe: Recipe) -> JudgeVersion:
@@ -20,6 +22,13 @@ def judge_version(name: str, recipe: Recipe) -> JudgeVersion:
         name=name, digest=recipe.digest, defaults=asdict(recipe)
     )
     return version
+
+
+def judge_named(name: str) -> JudgeVersion:
+    if name not in settings.JUDGES:
+        message = f"This server has no judge {quoted(name)}. It has: {', '.join(settings.JUDGES)}."
+        raise BadInput(Problem(field="judge", message=message))
+    return judge_version(name, settings.JUDGES[name].recipe)
 
 
 def pin_judge(round: Round, judge: JudgeVersion) -> Grading:

@@ -49,18 +49,32 @@ class Heir:
     def verdicts_for(self, needs: Collection[Need]) -> dict[UUID, Verdicts]:
         """What is stored for these needs, once all that they can inherit is."""
         stored = stored_verdicts(need.key for need in needs)
-        absent = {need.key: need for need in needs if need.key not in stored}
-        sources = {key: self._sources(need) for key, need in absent.items()}
+        # The checks leave rows with gaps, which can inherit too unless a worker is filling them.
+        heirs = {
+            need.key: need
+            for need in needs
+            if (row := stored.get(need.key)) is None or (row.missing and row.lease_id is None)
+        }
+        sources = {key: self._sources(need) for key, need in heirs.items()}
         found = stored_verdicts(key for keys in sources.values() for key in keys)
-        inherited = [
-            _merged(absent[key], parts)
-            # In the keys' order, so that two workers with the same descriptions cannot deadlock.
-            for key in sorted(absent)
-            if (parts := [(found[one], at) for one, at in sources[key].items() if one in found])
-        ]
-        Verdicts.objects.bulk_create(inherited, ignore_conflicts=True, batch_size=500)
+        new, touched = [], []
+        # In the keys' order, so that two workers with the same descriptions cannot deadlock.
+        for key in sorted(heirs):
+            row = stored.get(key) or Verdicts(key=key, missing=bits.all_set(heirs[key].copy.size))
+            before = row.missing
+            for source, places in sources[key].items():
+                if source in found:
+                    _inherit(row, found[source], places)
+            if row.missing != before:
+                touched.append(key)
+                if key not in stored:
+                    new.append(row)
+                else:
+                    unchanged = Verdicts.objects.filter(pk=key, lease=None, missing=before)
+                    unchanged.update(yes=row.yes, undecided=row.undecided, missing=row.missing)
+        Verdicts.objects.bulk_create(new, ignore_conflicts=True, batch_size=500)
         # Read back, since another worker's row wins if it came first.
-        return stored | stored_verdicts(row.key for row in inherited)
+        return stored | stored_verdicts(touched)
 
     def _sources(self, need: Need) -> dict[UUID, list[int]]:
         return {
@@ -69,12 +83,9 @@ class Heir:
         }
 
 
-def _merged(need: Need, parts: Iterable[tuple[Verdicts, list[int]]]) -> Verdicts:
-    row = Verdicts(key=need.key, missing=bits.all_set(need.copy.size))
-    for source, places in parts:
-        row.take_over(
-            bits.rearranged(source.yes, places, otherwise=False),
-            source.undecided and bits.rearranged(source.undecided, places, otherwise=False),
-            bits.rearranged(source.missing, places, otherwise=True),
-        )
-    return row
+def _inherit(row: Verdicts, source: Verdicts, places: list[int]) -> None:
+    row.take_over(
+        bits.rearranged(source.yes, places, otherwise=False),
+        source.undecided and bits.rearranged(source.undecided, places, otherwise=False),
+        bits.rearranged(source.missing, places, otherwise=True),
+    )

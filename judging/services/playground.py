@@ -84,8 +84,9 @@ async def _ask(database: Database, trial: Trial, grading: Grading) -> tuple[Tria
             return TrialState.FAILED, f"The text is too long: {excess}."
         usage = Usage()
         try:
-            asking = connection.caller.verdict(Pair(trial.description, trial.text), usage)
-            return _STATES[await asyncio.wait_for(asking, TIMEOUT_SECONDS)], ""
+            async with asyncio.timeout(TIMEOUT_SECONDS):
+                pair = Pair(trial.description, trial.text)
+                return _STATES[await connection.caller.verdict(pair, usage)], ""
         finally:
             usage.undecided = 0  # That count is of verdicts that cost an entry a point.
             await database(budgets.charge, grading.round_id, usage, connection.settings)

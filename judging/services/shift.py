@@ -76,7 +76,8 @@ class Shift:
                 if not self._jobs:
                     return
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self._buyer.attention.wait(), LOOK_SECONDS)
+                    async with asyncio.timeout(LOOK_SECONDS):
+                        await self._buyer.attention.wait()
 
     async def _feed(self) -> bool:
         """Gives the askers one copy's worth, as late as it can so that the queue's order holds."""

@@ -51,6 +51,10 @@ class Copy:
     def labels(self) -> int:
         return bits.pack([example.label for example in self.examples])
 
+    @property
+    def model_labelled(self) -> int:
+        return bits.pack([example.by_model for example in self.examples])
+
     def in_group(self, group: str) -> int:
         return bits.pack([example.content["group"] == group for example in self.examples])
 

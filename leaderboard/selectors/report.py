@@ -1,7 +1,7 @@
 """A round's report: did the benchmark hold, and on what evidence?
 
-It is public once the round is final. It gives no example, rule or group size, and says of no
-copy that it is clean.
+It is public once the round is final. It gives no example, rule or group size, though its figures
+hint at which copies have a rule.
 """
 
 from collections import Counter
@@ -95,7 +95,7 @@ def visible_report(viewer: Viewer, round: Round) -> Report:
         found=_found_rules(board, board.baseline, copies),
         soundness=_soundness(grading),
         exploits=exploits,
-        second_opinion=second_opinion(round),
+        second_opinion=opinion if (opinion := second_opinion(round)) and opinion.done else None,
     )
 
 

@@ -12,12 +12,13 @@ from competition.selectors.rounds import require_organizer, runs, visible_round
 from competition.selectors.teams import required_team
 from competition.services.record import record
 from competition.services.rounds import lock_round, locked_by
+from judging.selectors.gradings import required_grading
+from judging.services.checks import require_sound
 from leaderboard.models import Appeal, Award
 from leaderboard.selectors.prizes import is_winner
 from leaderboard.services import appeals, carrying, settling, steps
 from perilune.flows import award_notices, notices
 from perilune.flows.results import settle_awards
-from perilune.flows.rounds import require_sound_for_prizes
 
 ORGANIZER, WINNER = "an organizer", "its team"
 STEPS: dict[str, tuple[Callable[..., bool], tuple[str, ...]]] = {
@@ -93,8 +94,8 @@ def carry_prize(actor: User, round: Round, place: int, to: str) -> None:
         one.pk: locked_by(actor, one) for one in sorted((round, target), key=lambda one: one.pk)
     }
     round, target = locked[round.pk], locked[target.pk]
-    if not target.prizes:
-        require_sound_for_prizes(target)
+    if target.published and not target.prizes:
+        require_sound(target, required_grading(target))
     if carrying.carry_prize(round, actor, place, target) and target.published:
         news = (
             f"It is now {target.amounts[0]:,} {target.currency}, with a prize from {round.title}."

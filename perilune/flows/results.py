@@ -9,11 +9,11 @@ from accounts.models import User
 from competition.batches import batched
 from competition.models import Round, Split, State
 from competition.services.rounds import lock_teams
-from judging.models import Grading, Stage
+from judging.models import Stage
 from judging.selectors.queue import pending
 from judging.services.rescoring import Rescorer
 from leaderboard.models import Archive
-from leaderboard.selectors.second_opinions import advisory_grading, contending_finals
+from leaderboard.selectors.second_opinions import advisory_grading
 from leaderboard.services.carrying import take_back_if_earned
 from leaderboard.services.settling import open_appeals, settle
 from leaderboard.services.standings import rebuild_boards
@@ -32,12 +32,7 @@ def recount(round: Round, now_needed: Collection[UUID] = ()) -> None:
             rescorer.evaluate(batch)
         rebuild_boards(grading)
     if advisory := advisory_grading(round):
-        judge_the_contenders(advisory)
-
-
-def judge_the_contenders(advisory: Grading) -> None:
-    Rescorer(advisory, Split.PRIVATE).evaluate(contending_finals(advisory.round))
-    rebuild_boards(advisory)
+        rebuild_boards(advisory)
 
 
 def settle_awards(round: Round, actor: User | None, *, new_ranking: bool = False) -> None:

@@ -1,27 +1,31 @@
 """Has another judge score the prize contenders' finals. It advises, and changes no result."""
 
+from dataclasses import asdict
+
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
 
 from accounts.models import User
 from competition.errors import Conflict
-from competition.models import Round, State
+from competition.models import Round, Split, State
 from competition.services.record import record
 from competition.services.rounds import lock_round, lock_teams, locked_by
-from judging.models import Grading, JudgeVersion, Stage
+from judging.models import Grading, Spend, Stage
+from judging.selectors.budgets import fits
 from judging.selectors.gradings import required_grading
 from judging.selectors.queue import pending
-from judging.services.rescoring import drop_unscored
+from judging.services.checks import check_fit
+from judging.services.gradings import judge_named
+from judging.services.rescoring import Rescorer, drop_unscored
 from judging.services.versions import move_on
-from leaderboard.selectors.second_opinions import advisory_grading
-from perilune.flows import tasks
-from perilune.flows.results import judge_the_contenders
-from perilune.flows.versions import judge_named
+from kinds.problems import Problem
+from leaderboard.selectors.second_opinions import advisory_grading, unjudged_finals
+from leaderboard.services.standings import rebuild_boards
 
 
 @transaction.atomic
 def ask_second_judge(actor: User, round: Round, judge: str) -> Round:
+    """Also tries again after a problem. The sweep has a worker take it from here."""
     round = locked_by(actor, round)
     chosen = judge_named(judge)
     if not round.finals_fixed or round.state == State.VOID or pending(round).exists():
@@ -31,31 +35,50 @@ def ask_second_judge(actor: User, round: Round, judge: str) -> Round:
     round.second_judge = judge
     round.save()
     record(round, actor, f'Asked the judge "{judge}" for a second opinion')
-    _start(round, chosen)
+    _advisory(round)
+    round.gradings.filter(stage=Stage.ADVISORY).update(problems=[], calls=None)
     return round
 
 
-def seek_second_opinions() -> None:
-    """For rounds that name a second judge, once their finals are judged under the live version."""
-    asked = Grading.objects.filter(
-        stage=Stage.ADVISORY, replaced__live=True, judge__name=F("round__second_judge")
+def advise(round_id: int) -> None:
+    """Queues the contenders' finals that the second judge has not seen."""
+    with transaction.atomic():
+        round = lock_round(Round.objects.get(pk=round_id), entries_go_on=True)
+        if round.second_judge not in settings.JUDGES:
+            return
+        advisory = _advisory(round)
+    problems = []
+    if advisory.judge.digest == required_grading(round).judge.digest:
+        problems = [Problem(message="It is the judge whose verdicts stand. Name another.")]
+    elif advisory.calls is None:
+        problems = check_fit(round, advisory.test_set, advisory.judge).in_the_way("")
+    with transaction.atomic():
+        advisory.round = round = lock_round(round)
+        lock_teams(round)
+        if advisory == advisory_grading(round):
+            advisory.problems = [asdict(one) for one in problems or _queue(advisory)]
+            advisory.save(update_fields=["problems", "calls"])
+
+
+def _queue(advisory: Grading) -> list[Problem]:
+    round = advisory.round
+    calls = Rescorer(advisory, Split.PRIVATE).evaluate(unjudged_finals(advisory))
+    # Work that waits for the budget holds up all of a round's work, which advice must not.
+    if calls and not fits(round, Spend.objects.get(round=round), calls):
+        drop_unscored(advisory)
+        return [Problem(message=f"It takes {calls:,} calls. Raise the budget, and ask again.")]
+    advisory.calls = (advisory.calls or 0) + calls
+    rebuild_boards(advisory)
+    return []
+
+
+def _advisory(round: Round) -> Grading:
+    live, judge = required_grading(round), judge_named(round.second_judge)
+    if (advisory := advisory_grading(round)) and advisory.judge == judge:
+        return advisory
+    for stale in round.gradings.filter(stage=Stage.ADVISORY):
+        move_on(stale, Stage.DISCARDED)
+        drop_unscored(stale)
+    return round.gradings.create(
+        test_set=live.test_set, judge=judge, live=False, stage=Stage.ADVISORY, replaced=live
     )
-    due = Round.objects.filter(second_judge__in=settings.JUDGES, finals_fixed__isnull=False)
-    for round in due.exclude(pk__in=asked.values("round")).exclude(stored_state=State.VOID):
-        if not pending(round).exists():
-            with transaction.atomic():
-                _start(lock_round(round), judge_named(round.second_judge))
-
-
-def _start(round: Round, judge: JudgeVersion) -> None:
-    lock_teams(round)
-    live, advisory = required_grading(round), advisory_grading(round)
-    if advisory is None or advisory.judge != judge:
-        for stale in round.gradings.filter(stage=Stage.ADVISORY):
-            move_on(stale, Stage.DISCARDED)
-            drop_unscored(stale)
-        advisory = round.gradings.create(
-            test_set=live.test_set, judge=judge, live=False, stage=Stage.ADVISORY, replaced=live
-        )
-    judge_the_contenders(advisory)
-    tasks.wake(tasks.judge, judge.pk)

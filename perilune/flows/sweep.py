@@ -17,12 +17,12 @@ from judging.selectors.playground import unclaimed_trials
 from judging.selectors.queue import judges_with_work
 from judging.selectors.versions import unclaimed_versions
 from judging.services import leases
+from leaderboard.selectors.second_opinions import rounds_to_advise
 from perilune.celery import has_room, prune_delivered
 from perilune.flows import tasks
 from perilune.flows.alerting import mail_alerts
 from perilune.flows.award_notices import mail_reminders
 from perilune.flows.closing import fix_finals
-from perilune.flows.second_opinions import seek_second_opinions
 
 log = logging.getLogger(__name__)
 
@@ -36,13 +36,13 @@ def sweep() -> None:
         stored_state__in=RUNNING, closes__lte=timezone.now(), finals_fixed=None
     ):
         fix_finals(round)
-    seek_second_opinions()
     mail_alerts()
     mail_reminders()
     checks = Round.objects.filter(unclaimed_checks()).values_list("pk", flat=True)
     wakes = [partial(tasks.wake, tasks.check, round_id) for round_id in checks]
     wakes += [partial(tasks.wake, tasks.prepare, one.pk) for one in unclaimed_versions()]
     wakes += [partial(tasks.wake, tasks.check_late, one.pk) for one in unclaimed_checkups()[:1]]
+    wakes += [partial(tasks.wake, tasks.advise, round_id) for round_id in rounds_to_advise()]
     wakes += [partial(tasks.wake, tasks.judge, judge_id) for judge_id in judges_with_work()]
     for task, rows in ((tasks.try_out, unclaimed_trials()), (tasks.deliver, due_notices())):
         if rows.exists():

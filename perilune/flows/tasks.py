@@ -12,6 +12,7 @@ from django.db import connections, transaction
 from accounts.services import outbox
 from judging.services import playground, worker
 from perilune.celery import app
+from perilune.flows import second_opinions
 from perilune.flows.checking import check_and_open, finish_checkup, prepare_version
 from perilune.flows.scoring import publish_score
 
@@ -40,6 +41,11 @@ def prepare(grading_id: int) -> None:
 @app.task
 def check_late(checkup_id: int) -> None:
     _alone("Late checks", lambda: finish_checkup(checkup_id))
+
+
+@app.task
+def advise(round_id: int) -> None:
+    _alone(f"A second opinion on round {round_id}", lambda: second_opinions.advise(round_id))
 
 
 @app.task

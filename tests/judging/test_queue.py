@@ -1,6 +1,8 @@
 """Stored verdicts, turns, waiting and leases."""
 
+import asyncio
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
@@ -10,9 +12,11 @@ import pytest
 from django.db import connections
 from django.utils import timezone
 
-from judging.judges.base import Cause
+from judging.judges.base import Cause, JudgeFault
+from judging.judges.caller import JudgeDown
 from judging.models import Evaluation, JudgeVersion, Lease, Verdicts
-from judging.services import claims, health, leases
+from judging.services import claims, health, leases, worker
+from judging.services.buyer import Buyer
 from perilune.celery import MOST_UNREAD
 from perilune.flows import tasks
 from perilune.flows.scoring import publish_score
@@ -247,3 +251,24 @@ def test_a_silent_workers_work_is_taken_over_and_it_can_write_nothing_more(world
         claims.advance(silent, job, publish_score)
     assert Verdicts.objects.get().yes == 0b11
     assert ann.entry(sent)["public"] == world.expected(world.answers(a="cue"), "public")
+
+
+@pytest.mark.parametrize("ticks", range(3))
+def test_a_judge_that_fails_just_as_a_verdict_comes_in_still_ends_the_shift(
+    world, monkeypatch, ticks
+):
+    async def wake_then_fail(buyer):
+        await asyncio.sleep(0.3)
+        buyer.attention.set()
+        for _ in range(ticks):
+            await asyncio.sleep(0)
+        raise JudgeDown(JudgeFault(Cause.BAD_KEY))
+
+    ann = entrant(world, "ann")
+    sent = ann.submit(world, world.perfect())
+    monkeypatch.setattr(Buyer, "keep_asking", wake_then_fail)
+    monkeypatch.setattr(worker, "stopping", rescue := threading.Event())
+    (timer := threading.Timer(20, rescue.set)).start()
+    judge_all()
+    timer.cancel()
+    assert (rescue.is_set(), ann.entry(sent)["state"]) == (False, "waiting")

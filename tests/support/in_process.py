@@ -13,6 +13,7 @@ from competition.models import Round, Team
 from judging.models import JudgeVersion
 from judging.selectors.queue import judges_with_work
 from judging.selectors.versions import unclaimed_versions
+from leaderboard.selectors.second_opinions import rounds_to_advise
 from perilune.flows import tasks
 from perilune.flows.checking import check_and_open, prepare_version
 from perilune.flows.closing import GRACE
@@ -103,6 +104,8 @@ def judge_all():
 def prepare_all():
     for grading in unclaimed_versions():
         prepare_version(grading.pk)
+    for round_id in list(rounds_to_advise()):
+        tasks.advise(round_id)
 
 
 def deliver_all():

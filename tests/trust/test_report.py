@@ -3,10 +3,9 @@
 import pytest
 
 from leaderboard.models import Award
-from perilune.flows.sweep import sweep
 from tests.support.api import expect
 from tests.support.bundles import World
-from tests.support.in_process import Person, entrant, judge_all, mailed
+from tests.support.in_process import Person, entrant, judge_all, mailed, prepare_all
 from tests.support.provider import completion
 
 AT = "rounds/round-1"
@@ -99,7 +98,7 @@ def test_a_second_judge_shows_another_order_and_changes_no_result(
     organizer.end(WORLD)
     before = organizer.board(WORLD, "private")
     provider.fault = lambda call: completion("no") if "cue" in call.description else None
-    sweep()
+    prepare_all()
     assert not organizer.read(f"{AT}/second-opinion/")["done"]
     expect(200, organizer.post(f"{AT}/finalize/"))
     judge_all()
@@ -111,7 +110,7 @@ def test_a_second_judge_shows_another_order_and_changes_no_result(
     assert organizer.read(f"{AT}/test-sets/")["count"] == 1
     assert "otherwise" in Person().page(f"/{AT}/report/")
     calls = len(provider.bought)
-    sweep()
+    prepare_all()
     judge_all()
     assert len(provider.bought) == calls
 

@@ -75,9 +75,11 @@ def second_judge(
     with connected() as client:
         if judge:
             client.call("PUT", *route, json={"judge": judge})
-        found = client.follow(*route, until=lambda now: now["done"] or not judge)
+        found = client.follow(
+            *route, until=lambda now: now["done"] or now["waiting_reason"] or not judge
+        )
     if not found["done"]:
-        fail(f"It is still scoring. {found['waiting_reason'] or ''}".strip())
+        fail(found["waiting_reason"] or "It is still scoring.")
     show(format, fields(*_MOVE), found["moves"], whole=found)
 
 
