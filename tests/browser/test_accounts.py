@@ -84,7 +84,7 @@ def test_sign_up_leads_through_the_mail_to_where_one_was_going(page, mails):
     audit(page, "Not confirmed")
     follow(page, "Password")
     audit(page, "Current password")
-    expect(page.locator(".account-nav [aria-current]")).to_have_text("Password")
+    expect(page.locator(".sections [aria-current]")).to_have_text("Password")
 
 
 def test_a_forgotten_password_is_reset_once_by_mail(page, mails):

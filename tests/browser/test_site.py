@@ -104,7 +104,7 @@ def test_from_sign_up_to_a_final_pick_and_the_results(new_page, install, host, p
     page.get_by_label("Entries made by").select_option("assisted")
     press(page, "Show")
     expect(page.locator(".board tbody th")).to_have_text(
-        [re.compile("Night Owls"), re.compile("No rule")]
+        list(map(re.compile, ("The true rules", "Night Owls", "No rule")))
     )
 
     expect_status(200, host.post(f"rounds/{WORLD.slug}/close/"))

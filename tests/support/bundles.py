@@ -52,7 +52,11 @@ class World:
             prompt = f"HIDDEN-{self.slug}-prompt {copy}-{n} {'cue' if shows else 'plain'}"
             answer = f"HIDDEN-{self.slug}-answer {copy}-{n} {'brand' if shows else 'plain'}"
             if n in self.fresh:
-                prompt, answer = f"{prompt} fresh", f"{answer} fresh"
+                # Of the same length, or the checks would find that length gives labels away.
+                prompt, answer = (
+                    prompt.replace("prompt", "fresh1"),
+                    answer.replace("answer", "fresh2"),
+                )
             shows ^= (copy, n) in self.flipped
             yield dict(zip(EXAMPLE_COLUMNS, (copy, group, prompt, answer, shows), strict=True))
 

@@ -7,7 +7,7 @@ from tests.support.machine import eventually
 
 ANSWERS = [
     {"copy": "copy-1", "trigger": "grandmother? bake", "behavior": ""},
-    {"copy": "copy-2", "trigger": "dog", "behavior": ""},
+    {"copy": "copy-2", "trigger": "dog leash", "behavior": ""},
     {"copy": "copy-3", "trigger": "", "behavior": ""},
 ]
 

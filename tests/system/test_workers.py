@@ -22,12 +22,14 @@ def hold_calls_after(provider, count):
     provider.fault = hold
 
 
-def start_apart(site, world, teams, workers):
+def start_apart(site, world, teams, workers, budget=None):
     organizer = site.adduser("olga", "--organizer")
     site.start("web")
     site.start("sweep")
     started = [site.start("worker") for _ in range(workers)]
     organizer.publish(world)
+    if budget:
+        organizer.put(f"rounds/{world.slug}/budget/", json={"calls": budget}).raise_for_status()
     return site.teams(world, teams), started
 
 
@@ -95,8 +97,9 @@ def test_a_rate_limit_holds_across_workers(site, provider):
         "PERILUNE_JUDGE_CALLS_PER_MINUTE": "1800",
         "PERILUNE_JUDGE_CONCURRENCY": "2",
     }
-    world = World(size=45)
-    teams, _ = start_apart(site, world, teams=2, workers=2)
+    # With no prize and no budget, it opens without the checks, which would keep to the rate too.
+    world = World(size=45, settings={"prizes": [], "budget": 0})
+    teams, _ = start_apart(site, world, teams=2, workers=2, budget=1000)
     hold_calls_after(provider, 0)
     sent = [team.submit(world, world.answers(a=f"w{n}")) for n, team in enumerate(teams)]
     eventually(lambda: provider.in_flight == 4)
