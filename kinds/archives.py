@@ -81,9 +81,12 @@ def sent_files(sent: Sequence[tuple[IO[bytes], str]]) -> Iterator[Files]:
 
 def write_zip(target: IO[bytes], files: Mapping[str, Iterable[str]]) -> None:
     """Each file comes as pieces of text, so that none is held whole in memory."""
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+    # Higher levels crawl on verdicts, which have only two letters.
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, pieces in files.items():
-            with io.TextIOWrapper(archive.open(name, "w"), "utf-8", newline="") as member:
+            with io.TextIOWrapper(
+                archive.open(name, "w", force_zip64=True), "utf-8", newline=""
+            ) as member:
                 member.writelines(pieces)
 
 

@@ -114,7 +114,7 @@ def test_from_sign_up_to_a_final_pick_and_the_results(new_page, install, host, p
     audit(page, "Private leaderboard")
     tab(page, "My submissions")
     page.get_by_role("link", name="#2").click()
-    audit(page, "Your result for each copy")
+    audit(page, "The result for each copy")
 
 
 def test_the_form_names_its_errors_and_loses_nothing(page, host):
