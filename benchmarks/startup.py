@@ -13,8 +13,8 @@ from json import dumps
 from pathlib import Path
 from statistics import median
 
-from benchmarks.machine import describe_machine
 from benchmarks.report import Table, spread
+from perilune.shapes import Submission
 
 GOAL = 3
 RUNS_PER_REPEAT = 7
@@ -26,17 +26,25 @@ COMMANDS = (
     "submit round -f entry.csv --wait --format json",
 )
 
-_POINTS = {"points": 9, "possible": 12}
-_SUBMISSION = {
+_SUBMISSION: Submission = {
     "id": "1",
     "round": "round",
+    "team": "team",
     "number": 1,
+    "author": "ada",
     "message": "",
+    "made_by": None,
+    "ai_name": None,
     "arrived": "2027-01-01T00:00:00Z",
     "state": "scored",
     "percent_done": None,
+    "queue_place": None,
+    "wait_seconds": None,
+    "waiting_reason": None,
     "final": False,
-    "public": _POINTS | {"score": 0.75, "behavior": _POINTS},
+    "rescored": True,
+    "uncounted": None,
+    "public": {"points": 9, "possible": 12, "score": 0.75, "behavior": None},
     "private": None,
 }
 
@@ -48,7 +56,7 @@ class _Canned(BaseHTTPRequestHandler):
         self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(dumps(_SUBMISSION | {"next": None, "results": [_SUBMISSION]}).encode())
+        self.wfile.write(dumps({**_SUBMISSION, "next": None, "results": [_SUBMISSION]}).encode())
 
     do_POST = do_GET
 
@@ -97,7 +105,3 @@ def speed(repeats: int) -> Table:
     table.notes.append(f"{len(turns)} runs of each, against a server that answers at once.")
     table.goal(f"within {GOAL} times the baseline", max(ratios.values()) <= GOAL)
     return table
-
-
-if __name__ == "__main__":
-    print(f"{describe_machine()}\n\n{speed(3).markdown('startup')}")
