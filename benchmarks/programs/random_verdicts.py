@@ -18,6 +18,8 @@ def fill(vacuum: bool) -> dict[str, object]:
     from perilune.flows.scoring import publish_score
 
     chance = random.Random(0)
+    whole = Verdicts.objects.filter(missing=0)
+    from_checks = whole.count()
     judge_id = JudgeVersion.objects.get().pk
     lease_id = leases.take(judge_id)
     while job := claims.claim_job(lease_id, judge_id, bulk=False):
@@ -34,7 +36,7 @@ def fill(vacuum: bool) -> dict[str, object]:
             with connection.cursor() as cursor:
                 cursor.execute(f"VACUUM {Verdicts._meta.db_table}")
     leases.release(lease_id)
-    return {"vectors": Verdicts.objects.filter(missing=0).count()} | sizes(Verdicts._meta.db_table)
+    return {"vectors": whole.count() - from_checks} | sizes(Verdicts._meta.db_table)
 
 
 def sizes(table: str) -> dict[str, object]:
