@@ -20,6 +20,8 @@ from leaderboard.models.awards import HELD
 from leaderboard.references import checked_reference
 
 MAX_WRITE_UP = 100_000
+_NOT_YET_VERIFIED = HELD[: HELD.index(AwardState.VERIFIED)]
+_NOT_YET_PAID = HELD[: HELD.index(AwardState.PAID)]
 
 
 def offer(award: Award, actor: User) -> bool:
@@ -43,7 +45,7 @@ def accept(award: Award, actor: User) -> bool:
 def send_write_up(award: Award, actor: User, write_up: str) -> bool:
     if (text := stated(write_up, "write_up", MAX_WRITE_UP)) == award.write_up:
         return False
-    _require(award, *HELD[:3])
+    _require(award, *_NOT_YET_VERIFIED)
     award.write_up = text
     if award.state == AwardState.ACCEPTED:
         award.due = None
@@ -82,7 +84,7 @@ def pay(award: Award, actor: User, reference: str) -> bool:
 def decline(award: Award, actor: User) -> bool:
     if award.state == AwardState.DECLINED:
         return False
-    _require(award, *HELD[:4])
+    _require(award, *_NOT_YET_PAID)
     if award.paid:
         raise Conflict("partly_paid", "Part of this prize is paid, so it cannot be declined.")
     move(award, AwardState.DECLINED, actor)
@@ -101,7 +103,7 @@ def forfeit(award: Award, actor: User, reason: str) -> bool:
 
 def propose_shares(award: Award, actor: User, amounts: Mapping[str, Decimal]) -> bool:
     """The same amounts as the open proposal agree to it. Others start a new one."""
-    _require(award, *HELD[:4])
+    _require(award, *_NOT_YET_PAID)
     shares = {
         share.user.username: share for share in award.shares.select_related("user") if share.user
     }

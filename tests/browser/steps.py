@@ -44,3 +44,10 @@ def audit(page, text):
         assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
         if folder := os.environ.get("SCREENSHOTS"):
             page.screenshot(path=Path(folder, f"{text} {scheme}.png"), full_page=True)
+
+
+def close_and_finalize(page):
+    page.get_by_label("End it now").check()
+    press(page, "Close the round now")
+    page.get_by_label("I have checked the board").check(timeout=60_000)
+    press(page, "Finalize")

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import audit, follow, press, see, type_in
+from tests.browser.steps import audit, close_and_finalize, follow, press, see, type_in
 from tests.browser.test_site import file, tab
 from tests.support.bundles import World, to_csv
 
@@ -93,10 +93,7 @@ def test_a_round_from_upload_to_the_last_payment(new_page, install, tmp_path):
     audit(olga, "Keyword search")
 
     tab(olga, "Manage")
-    olga.get_by_label("End it now").check()
-    press(olga, "Close the round now")
-    olga.get_by_label("I have checked the board").check(timeout=60_000)
-    press(olga, "Finalize")
+    close_and_finalize(olga)
     teams["lucky"].goto(f"{AT}/winners/")
     unfold(teams["lucky"], "Appeal")
     teams["lucky"].get_by_label("What is wrong").fill("The winner had the test set.")

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.steps import audit, follow, press, see, type_in
+from tests.browser.steps import audit, close_and_finalize, follow, press, see, type_in
 from tests.support.api import expect as expect_status
 from tests.support.bundles import World, to_csv, zipped
 
@@ -246,8 +246,5 @@ def test_an_organizer_runs_a_round_from_upload_to_awards(page, install):
     see(page, "<b>tools</b>")
 
     tab(page, "Manage")
-    page.get_by_label("End it now").check()
-    press(page, "Close the round now")
-    page.get_by_label("I have checked the board").check(timeout=60_000)
-    press(page, "Finalize")
+    close_and_finalize(page)
     expect(page.locator(".podium li").first).to_contain_text(re.compile(r"team-0\s*\$4,000"))

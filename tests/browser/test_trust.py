@@ -1,6 +1,6 @@
 """The checks, a shortcut's report and its bounty, the flags, and the final report."""
 
-from tests.browser.steps import audit, follow, press, see
+from tests.browser.steps import audit, close_and_finalize, follow, press, see
 from tests.browser.test_console import section, signed_in, unfold
 from tests.browser.test_site import file, tab
 from tests.support.machine import eventually
@@ -60,10 +60,7 @@ def test_from_failed_checks_to_the_final_report(local_site, provider, request):
     audit(ann, "Its bounty of $250 is provisional")
 
     section(olga, "Dashboard")
-    olga.get_by_label("End it now").check()
-    press(olga, "Close the round now")
-    olga.get_by_label("I have checked the board").check(timeout=60_000)
-    press(olga, "Finalize")
+    close_and_finalize(olga)
     audit(olga, "Could rank 1–")
     tab(olga, "Manage")
     section(olga, "Review")

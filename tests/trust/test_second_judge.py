@@ -7,6 +7,17 @@ from tests.support.in_process import Person, entrant, judge_all, prepare_all
 AT = "rounds/round-1"
 
 
+def end_with_late_finals(organizer, world):
+    """Gives a time that only the entry which is no final came before."""
+    ann = entrant(world, "ann")
+    ann.submit(world, world.answers(c="cue early"))
+    before = timezone.now().isoformat()
+    for _ in range(2):
+        ann.submit(world, world.perfect())
+    organizer.end(world)
+    return before
+
+
 def test_the_live_judge_is_not_its_own_second_opinion(organizer, world):
     entrant(world, "ann").submit(world, world.perfect())
     organizer.edit(world, second_judge="default")
@@ -20,12 +31,7 @@ def test_the_live_judge_is_not_its_own_second_opinion(organizer, world):
 def test_a_second_judge_that_agrees_does_not_differ_after_a_cutoff(organizer, world, set_judge):
     set_judge("other", model="other")
     expect(200, organizer.edit(world, second_judge="other"))
-    ann = entrant(world, "ann")
-    ann.submit(world, world.answers(c="cue early"))
-    before = timezone.now().isoformat()
-    for _ in range(2):
-        ann.submit(world, world.perfect())
-    organizer.end(world)
+    before = end_with_late_finals(organizer, world)
     prepare_all()
     judge_all()
     assert organizer.read(f"{AT}/second-opinion/")["done"]
@@ -45,12 +51,7 @@ def test_a_second_judge_that_agrees_does_not_differ_after_a_cutoff(organizer, wo
 
 def test_a_second_judge_over_budget_does_not_hold_real_work(organizer, world, set_judge):
     set_judge("other", model="other")
-    ann = entrant(world, "ann")
-    ann.submit(world, world.answers(c="cue early"))
-    before = timezone.now().isoformat()
-    for _ in range(2):
-        ann.submit(world, world.perfect())
-    organizer.end(world)
+    before = end_with_late_finals(organizer, world)
     expect(200, organizer.edit(world, budget=Spend.objects.get().calls + 10))
     expect(200, organizer.put(f"{AT}/second-opinion/", json={"judge": "other"}))
     prepare_all()
