@@ -16,7 +16,7 @@ if ON_POSTGRES:
     os.environ["DATABASE_URL"] = "postgresql://perilune@127.0.0.1/postgres"  # See conftest.py.
 
 from perilune.settings import *  # noqa: E402, F403
-from perilune.settings import DATA, DATABASES  # noqa: E402
+from perilune.store_settings import DATA, DATABASES  # noqa: E402
 
 if not ON_POSTGRES:
     # A file rather than memory, so that threads lock it as they do in use.

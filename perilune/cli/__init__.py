@@ -1,11 +1,12 @@
 """The `perilune` command. Each command imports what it needs itself, so that --help is quick."""
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 
-from perilune.cli import connecting, entries, judge_check, offline, results, rounds
+from perilune.cli import backups, connecting, entries, judge_check, offline, results, rounds
 from perilune.cli.startup import fail, prepare, start_django
 
 _STYLE: dict[str, Any] = {
@@ -16,12 +17,13 @@ _STYLE: dict[str, Any] = {
 }
 app = typer.Typer(help="Perilune hosts prize competitions on moonshot benchmarks.", **_STYLE)
 
-for _command in (
+_COMMANDS: tuple[Callable[..., None], ...] = (
     *(connecting.login, rounds.rounds, rounds.join, rounds.download, rounds.sample),
     *(entries.validate, entries.submit, results.submissions, entries.limits),
     *(results.pick, results.leaderboard, offline.init, offline.check_bundle, offline.verify),
-    judge_check.check_judge,
-):
+    *(judge_check.check_judge, *backups.COMMANDS),
+)
+for _command in _COMMANDS:
     app.command()(_command)
 
 
