@@ -1,6 +1,7 @@
 """Finding a round and reading about it."""
 
 from django.http import HttpResponse
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.permissions import AllowAny, IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -12,7 +13,7 @@ from perilune.api.paging import paged
 from perilune.api.parsing import parsed
 from perilune.api.schema import CSV, operation
 from perilune.console import inputs
-from perilune.flows import rounds
+from perilune.flows import rounds, weights
 
 
 class Rounds(Endpoint):
@@ -64,3 +65,20 @@ class SampleFile(Endpoint):
     def get(self, request: Request, slug: str) -> HttpResponse:
         """Download a submission that says "no rule" for every copy"""
         return downloads.sample_csv(self.round)
+
+
+class Weights(Endpoint):
+    for_agents = ("get",)
+
+    @operation(
+        "sign_weight_file",
+        shapes.WeightFile,
+        parameters=[OpenApiParameter("url", required=True, description="As the round lists it.")],
+    )
+    def get(self, request: Request, slug: str) -> Response:
+        """Get an address for a weight file that is listed as store://
+
+        For those who have joined the round. The address works for ten minutes, with no token.
+        """
+        file = weights.signed(self.user, self.round, request.query_params.get("url", ""))
+        return Response(file, headers={"Cache-Control": "no-store"})

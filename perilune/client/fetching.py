@@ -29,9 +29,10 @@ class Fetch:
         path: Path,
         patience: float,
         report: Callable[[int], None],
+        locate: Callable[[str], str],
     ) -> None:
         self._http, self._file, self._path = http, file, path
-        self._patience, self._report = patience, report
+        self._patience, self._report, self._locate = patience, report, locate
         self._part = unfinished(path, file)
 
     def run(self) -> None:
@@ -85,7 +86,7 @@ class Fetch:
     def _receive(self, held: int) -> None:
         size = self._file["size"]
         headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={held}-"} if held else {})
-        with self._http.stream("GET", self._file["url"], headers=headers) as response:
+        with self._http.stream("GET", self._locate(self._file["url"]), headers=headers) as response:
             at, total = _extent(response.raise_for_status())
             if total not in (None, size):
                 raise Failed(f"The host's file has {total:,} bytes, not the listed {size:,}.")

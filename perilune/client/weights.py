@@ -18,7 +18,9 @@ def download(
     timeout: float,
     patience: float,
     on_progress: OnProgress | None,
+    sign: Callable[[str], str] = str,
 ) -> None:
+    """`sign` turns a store:// name into an address, which does not last."""
     total, before = sum(file["size"] for file in files.values()), 0
     problems: list[Problem] = []
     down: set[str] = set()
@@ -27,6 +29,9 @@ def download(
         if on_progress:
             on_progress(path, before + held, total)
 
+    def locate(url: str) -> str:
+        return sign(url) if url.startswith("store://") else url
+
     # A client of its own, which has never seen the token.
     with httpx2.Client(timeout=timeout, follow_redirects=True) as http:
         for path, file in files.items():
@@ -34,9 +39,8 @@ def download(
             report(path, 0)
             try:
                 # Each file of a host that is down gets one try, and not the whole wait again.
-                Fetch(
-                    http, file, path, 0 if host in down else patience, partial(report, path)
-                ).run()
+                wait = 0 if host in down else patience
+                Fetch(http, file, path, wait, partial(report, path), locate).run()
             except Failed as failure:
                 if isinstance(failure, HostDown):
                     down.add(host)
