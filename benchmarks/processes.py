@@ -29,7 +29,7 @@ class Program:
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("OPENAI_")}
         self._scratch = tempfile.TemporaryDirectory(prefix="perilune-bench-")
         self._process = subprocess.Popen(
-            [python or sys.executable, "-m", f"benchmarks.programs.{name}"],
+            [python or sys.executable, "-m", *f"benchmarks.programs.{name}".split()],
             cwd=ROOT,
             env=(environment or inherited) | {"TMPDIR": self._scratch.name},
             stdin=subprocess.PIPE,

@@ -56,7 +56,7 @@ class BenchSite(Site):
 
     def program(self, name: str) -> Program:
         """A program that runs with this site's settings."""
-        return Program(name, environment=self._where()["env"])
+        return Program(f"in_django {name}", environment=self._where()["env"])
 
     def stop(self) -> None:
         """Gently first: the supervisor then waits for its children, which write to the folder."""

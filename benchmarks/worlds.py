@@ -108,3 +108,9 @@ def _sentences(chance: random.Random, column: str, least: int, most: int) -> str
 def _demo_table(name: str) -> list[dict[str, str]]:
     with (ROOT / f"fixtures/open/{name}.csv").open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
+
+
+@cache
+def demo_words() -> list[str]:
+    words = {word for one in _demo_table("examples") for word in one["prompt"].lower().split()}
+    return sorted(filter(str.isalpha, words))

@@ -4,19 +4,16 @@ import random
 
 from django.db import connection, transaction
 
-from benchmarks.processes import serve
+from judging.models import JudgeVersion, Verdicts
+from judging.services import claims, leases
 from kinds import bits
-from perilune.cli.startup import start_django
+from perilune.flows.scoring import publish_score
 
 # Stands in for autovacuum, which looks once a minute. Judging these for real takes two or more.
 VACUUM_EVERY = 10
 
 
-def fill(vacuum: bool) -> dict[str, object]:
-    from judging.models import JudgeVersion, Verdicts
-    from judging.services import claims, leases
-    from perilune.flows.scoring import publish_score
-
+def answer(vacuum: bool) -> dict[str, object]:
     chance = random.Random(0)
     whole = Verdicts.objects.filter(missing=0)
     from_checks = whole.count()
@@ -52,8 +49,3 @@ def sizes(table: str) -> dict[str, object]:
         total, indexes = cursor.fetchone()
     release = ".".join(map(str, connection.get_database_version()))
     return {"database": f"{connection.display_name} {release}", "total": total, "indexes": indexes}
-
-
-if __name__ == "__main__":
-    start_django()
-    serve(fill)

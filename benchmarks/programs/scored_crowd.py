@@ -3,25 +3,22 @@
 import random
 from datetime import timedelta
 
-from benchmarks.processes import serve
-from perilune.cli.startup import start_django
+from django.db import transaction
+from django.utils import timezone
+
+from competition.batches import batched
+from competition.models import Round, Split, Submission, Team
+from competition.selectors.rounds import copy_names
+from judging.models import Verdicts
+from judging.selectors.gradings import Planner, required_grading
+from judging.services.rescoring import Rescorer
+from leaderboard.services.standings import rebuild_boards
 
 ENTRIES_A_TEAM = 10
 CHANGED_COPIES = 3
 
 
-def fill(entries: int) -> None:
-    from django.db import transaction
-    from django.utils import timezone
-
-    from competition.batches import batched
-    from competition.models import Round, Split, Submission, Team
-    from competition.selectors.rounds import copy_names
-    from judging.models import Verdicts
-    from judging.selectors.gradings import Planner, required_grading
-    from judging.services.rescoring import Rescorer
-    from leaderboard.services.standings import rebuild_boards
-
+def answer(entries: int) -> None:
     chance, round = random.Random(0), Round.objects.get()
     grading, names = required_grading(round), copy_names(round)
     planner, rescorer = Planner(grading, Split.PUBLIC), Rescorer(grading, Split.PUBLIC)
@@ -36,7 +33,9 @@ def fill(entries: int) -> None:
                 {"copy": one, "trigger": text, "behavior": text} for one, text in words.items()
             ]
             arrived = timezone.now() - timedelta(seconds=chance.randrange(10**6))
-            made.append(Submission(team=team, number=number, answers=answers, arrived=arrived))
+            made.append(
+                Submission(round=round, team=team, number=number, answers=answers, arrived=arrived)
+            )
         return made
 
     with transaction.atomic():
@@ -56,8 +55,3 @@ def fill(entries: int) -> None:
             )
             rescorer.evaluate([one.pk for one in batch])
         rebuild_boards(grading)
-
-
-if __name__ == "__main__":
-    start_django()
-    serve(fill)

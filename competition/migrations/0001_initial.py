@@ -487,6 +487,7 @@ class Migration(migrations.Migration):
                 ),
                 ("ai_name", models.TextField(default="")),
                 ("arrived", models.DateTimeField()),
+                ("stored", models.DateTimeField(default=django.utils.timezone.now)),
                 ("idempotency_key", models.CharField(default="", max_length=255)),
                 (
                     "final",
@@ -509,6 +510,15 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.SET_NULL,
                         related_name="submissions",
                         to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "round",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="submissions",
+                        to="competition.round",
                     ),
                 ),
                 (
@@ -920,6 +930,21 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="submission",
             index=models.Index(models.F("team"), models.F("arrived"), name="submissions_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="submission",
+            index=models.Index(
+                models.F("round"),
+                models.F("arrived"),
+                models.F("team"),
+                name="submissions_of_a_round",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="submission",
+            index=models.Index(
+                models.F("round"), condition=models.Q(("final", ""), _negated=True), name="finals"
+            ),
         ),
         migrations.AddConstraint(
             model_name="submission",

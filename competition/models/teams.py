@@ -60,6 +60,8 @@ class Submission(models.Model):
     # Random, so that an id says nothing about how many entries other teams have made.
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     team = models.ForeignKey(Team, models.PROTECT, related_name="submissions", db_index=False)
+    # Its team's, so that one index holds a round's entries in order.
+    round = models.ForeignKey(Round, models.PROTECT, related_name="submissions", db_index=False)
     number = models.PositiveIntegerField()
     author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="submissions")
     answers = models.JSONField()
@@ -67,13 +69,18 @@ class Submission(models.Model):
     made_by = models.CharField(max_length=10, choices=MadeBy, default="")
     ai_name = models.TextField(default="")
     arrived = models.DateTimeField()
+    stored = models.DateTimeField(default=timezone.now)
     idempotency_key = models.CharField(max_length=255, default="")
     final = models.CharField(max_length=10, choices=Final, default=Final.NO)
     disqualified = models.TextField(default="", help_text="The reason.")
 
     class Meta:
         ordering = ["-arrived", "-number"]
-        indexes = [models.Index("team", "arrived", name="submissions_by_time")]
+        indexes = [
+            models.Index("team", "arrived", name="submissions_by_time"),
+            models.Index("round", "arrived", "team", name="submissions_of_a_round"),
+            models.Index("round", condition=~Q(final=Final.NO), name="finals"),
+        ]
         constraints = [
             models.UniqueConstraint("team", "number", name="one_submission_a_number"),
             models.UniqueConstraint(

@@ -51,6 +51,7 @@ def add_baseline(round: Round, actor: User, name: str, entry: Entry) -> Submissi
     team = save_as(Team(round=round, baseline=True, entries=1), name)
     record(round, actor, "Added a baseline", team=team)
     return team.submissions.create(
+        round=round,
         number=1,
         author=actor,
         answers=entry.answers,

@@ -47,6 +47,7 @@ def accept_submission(
     team.extra_left -= today.left == today.extra
     team.save(update_fields=["entries", "extra_left"])
     return team.submissions.create(
+        round=team.round,
         number=team.entries,
         author=author,
         answers=entry.answers,

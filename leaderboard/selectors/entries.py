@@ -107,7 +107,7 @@ def results_by_copy(submission: Submission) -> list[tuple[Copy, Result]] | None:
 
 def contender_ids(round: Round) -> set[UUID]:
     """Each team's picks or finals, its best entry and its latest."""
-    entries = Submission.objects.filter(team__round=round)
+    entries = round.submissions.all()
     ids = set(entries.exclude(final=Final.NO).values_list("pk", flat=True))
     for candidates in _candidates(round, entries).values():
         if latest_first := [one for one in candidates if not one.disqualified]:
@@ -117,7 +117,7 @@ def contender_ids(round: Round) -> set[UUID]:
 
 def rescoring_estimates(round: Round) -> dict[str, EstimateLine]:
     """The most that each scope can cost: if every example, or the judge, is new."""
-    entries = Submission.objects.filter(team__round=round)
+    entries = round.submissions.all()
     finals = entries.exclude(final=Final.NO).count() if round.finals_fixed else 0
     a_public, a_private = (most_calls(round, split) for split in (Split.PUBLIC, Split.PRIVATE))
     counts = {Scope.ALL: entries.count(), Scope.CONTENDERS: len(contender_ids(round))}

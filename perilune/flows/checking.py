@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import transaction
 
 from competition.batches import batched
-from competition.models import Round, Split, Submission
+from competition.models import Round, Split
 from competition.models.rounds import claim_time
 from competition.selectors.test_sets import live_test_set, secrecy_problems
 from competition.services import rounds
@@ -166,7 +166,7 @@ def _backlog(grading: Grading) -> dict[str, list[UUID]]:
     """An entry that waits for its live score is left out, and passed on when it has that."""
     round = grading.round
     waiting = pending(round).filter(split=Split.PUBLIC).values("submission")
-    entries = Submission.objects.filter(team__round=round).exclude(pk__in=waiting)
+    entries = round.submissions.exclude(pk__in=waiting)
     public = list(entries.values_list("pk", flat=True))
     if grading.scope == Scope.CONTENDERS and not round.frozen:
         public = list(contender_ids(round).intersection(public))

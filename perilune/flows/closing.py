@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from competition.batches import batched
-from competition.models import Final, Round, State, Submission
+from competition.models import Final, Round, State
 from competition.services import rounds
 from competition.services.finals import fill_finals
 from judging.models import Grading
@@ -39,7 +39,7 @@ def fix_finals(round: Round) -> None:
 
 
 def fill_and_judge_finals(round: Round, grading: Grading) -> None:
-    entries = Submission.objects.filter(team__round=round)
+    entries = round.submissions.all()
     finals = finals_as_they_stand(round, entries)
     if not round.finals_fixed:  # A pick that does not count may have left its slot to another.
         chosen = {final.id for of_team in finals for final in of_team}

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from accounts.models import User
 from competition.errors import NotAllowed
-from competition.models import Exposed, Final, Round, State, Submission
+from competition.models import Exposed, Final, Round, State
 from competition.selectors.rounds import copy_names, require_owner, runs
 from competition.selectors.test_sets import (
     exposed_copies,
@@ -105,7 +105,7 @@ def set_cutoff(actor: User, round: Round, before: datetime | None, reason: str) 
     if (
         round.finals_fixed
     ):  # The fixed finals stay. Only the stand-ins for late ones are chosen anew.
-        Submission.objects.filter(team__round=round, final=Final.STAND_IN).update(final=Final.NO)
+        round.submissions.filter(final=Final.STAND_IN).update(final=Final.NO)
         fill_and_judge_finals(round, required_grading(round))
     recount(round, contender_ids(round))
     news = f"Only entries from before {written(before)} count" if before else "All entries count"

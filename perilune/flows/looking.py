@@ -90,9 +90,7 @@ def examples(
     require_organizer(user, round)
     grading = visible_version(user, round, version) if version else live_grading(round)
     copies = list((grading.test_set if grading else live_test_set(round)).copies.all())
-    entry = (
-        Submission.objects.filter(pk=submission, team__round=round).first() if submission else None
-    )
+    entry = round.submissions.filter(pk=submission).first() if submission else None
     if submission and entry is None:
         raise NotFound("submission")
     default = min(copies, key=lambda one: bool(entry) and one.split != Split.PUBLIC)
