@@ -21,6 +21,7 @@ app_name = "api"
 
 _of_a_round = [
     path("", rounds.OneRound.as_view()),
+    path("weights/", rounds.Weights.as_view()),
     path("sample.csv", rounds.SampleFile.as_view()),
     path("join/", teams.Join.as_view()),
     path("team/", teams.OwnTeam.as_view()),

@@ -76,7 +76,11 @@ class Client:
 
         wanted = [copies] if isinstance(copies, str) else copies
         files = layout.plan(self.round(round)["copies"], wanted, Path(folder).expanduser())
-        weights.download(files, self._timeout, self._patience, on_progress)
+
+        def sign(url: str) -> str:
+            return str(self._api.call("GET", _at(round, "weights"), params={"url": url})["url"])
+
+        weights.download(files, self._timeout, self._patience, on_progress, sign)
         return list(files)
 
     def announcements(self, round: str) -> Iterator[shapes.Announcement]:

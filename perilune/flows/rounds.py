@@ -37,6 +37,7 @@ from leaderboard.services.carrying import require_carried_money_kept
 from perilune.flows import notices, tasks
 from perilune.flows.closing import close, fix_finals
 from perilune.flows.results import recount, settle_awards
+from perilune.flows.weights import require_stored
 
 Uploads = Sequence[tuple[IO[bytes], str]]
 _DATES = ("opens", "closes", "merge_deadline", "freeze")
@@ -52,6 +53,7 @@ def upload_round(owner: User, sent: Uploads, typed: Mapping[str, object] | None 
 @transaction.atomic
 def create_round(owner: User, bundle: Bundle, source: Round | None = None) -> Round:
     round = store_round(bundle, owner, source)
+    require_stored(round, bundle.test_set)
     budgets.set_budget(round, bundle.round.budget)
     return round
 
@@ -105,6 +107,7 @@ def replace_test_set(actor: User, round: Round, bundle: Uploads) -> Round:
     require_organizer(actor, round)
     with sent_files(bundle) as files:
         content = read_tables(files)
+    require_stored(round, content)
     with transaction.atomic():
         round = locked_by(actor, round)
         rounds.require_state(round, State.DRAFT)

@@ -36,6 +36,7 @@ _console = [
 _of_a_round: list[URLPattern | URLResolver] = [
     path("", rounds.overview, name="round"),
     path("data/", rounds.data, name="data"),
+    path("weights/", rounds.weights, name="weights"),
     path("sample.csv", rounds.sample, name="sample"),
     path("scoring/", rounds.scoring, name="scoring"),
     path("terms/", rounds.terms, name="terms"),
