@@ -73,7 +73,7 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
 
-ACCOUNT_ADAPTER = "accounts.adapters.AccountAdapter"
+ACCOUNT_ADAPTER = "perilune.login_limits.LimitedAdapter"
 ACCOUNT_FORMS = {
     "signup": "accounts.adapters.SignupForm",
     "add_email": "accounts.adapters.ChangeAddressForm",

@@ -1,17 +1,19 @@
 """Settings, from the environment. With none set, Perilune needs no outside service."""
 
 import os
+import sys
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import environ
-from csp.constants import NONE, SELF
 
-from judging.judges.environment import BadSetting, read_judges
+from judging.judges.environment import read_judges
 from perilune.data_folder import secret_key
 from perilune.file_settings import *  # noqa: F403
 from perilune.login_settings import *  # noqa: F403
 from perilune.login_settings import LOGIN_APPS
+from perilune.logs import read_logging
+from perilune.site_settings import *  # noqa: F403
+from perilune.site_settings import SITE_HOST
 from perilune.store_settings import *  # noqa: F403
 from perilune.store_settings import DATA
 
@@ -22,21 +24,9 @@ PRIVATE_WEBHOOKS = environ.Env().bool("PERILUNE_ALLOW_PRIVATE_WEBHOOKS", False)
 
 DEBUG = False
 SECRET_KEY = os.environ.get("PERILUNE_SECRET_KEY") or secret_key(DATA)
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
-PUBLIC_URL = os.environ.get("PERILUNE_URL", "").rstrip("/")
-# For links in mail. `perilune serve` tells its processes which port it took.
-SITE_ADDRESS = PUBLIC_URL or f"http://127.0.0.1:{os.environ.get('PERILUNE_PORT', '8000')}"
-if PUBLIC_URL:
-    _url = urlsplit(PUBLIC_URL)
-    if _url.scheme not in ("http", "https") or not _url.hostname or _url.path:
-        raise BadSetting("PERILUNE_URL must be the site's address, such as https://example.org.")
-    ALLOWED_HOSTS.append(_url.hostname)
-    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-    # The server listens on loopback only, so these headers come from the operator's own proxy.
-    ALLAUTH_TRUSTED_PROXY_COUNT = 1
-    if _url.scheme == "https":
-        SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-        SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+# Keys that were replaced. What they signed or encrypted can still be read.
+SECRET_KEY_FALLBACKS = os.environ.get("PERILUNE_OLD_SECRET_KEYS", "").split()
+METRICS_TOKEN = os.environ.get("PERILUNE_METRICS_TOKEN", "").strip()
 
 INSTALLED_APPS = [
     "perilune.web",  # First, so that its templates replace allauth's.
@@ -56,9 +46,12 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
 ]
 MIDDLEWARE = [
+    "perilune.probes.Probes",
+    "perilune.observing.RouteNames",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "perilune.provider_forms.ProviderForms",
     "perilune.middleware.RequestBodies",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -92,14 +85,6 @@ TEMPLATES = [
 ]
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-CONTENT_SECURITY_POLICY = {
-    "DIRECTIVES": {
-        "default-src": [SELF],
-        "base-uri": [NONE],
-        "img-src": [SELF, "data:"],
-        "frame-ancestors": [NONE],
-    }
-}
 TIME_ZONE = "UTC"
 USE_I18N = False
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -108,10 +93,7 @@ _email_url = os.environ.get("EMAIL_URL")
 vars().update(environ.Env.email_url_config(_email_url or "consolemail://"))
 EMAIL_SUBJECT_PREFIX = "[Perilune] "
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = (
-    os.environ.get("PERILUNE_FROM_EMAIL")
-    or f"perilune@{ALLOWED_HOSTS[-1] if PUBLIC_URL else 'localhost'}"
-)
+DEFAULT_FROM_EMAIL = os.environ.get("PERILUNE_FROM_EMAIL") or f"perilune@{SITE_HOST}"
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": ["perilune.api.auth.BearerToken"],
@@ -148,16 +130,4 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "/static/perilune/mark.svg",
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(message)s", "datefmt": "%X"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {
-        "judging": {"level": "INFO"},
-        "perilune": {"level": "INFO"},
-        "django": {"handlers": [], "level": "WARNING"},
-        "django.request": {"level": "ERROR"},
-    },
-}
+LOGGING = read_logging(os.environ, on_terminal=sys.stderr.isatty())
