@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from django.core.files.storage import Storage
 
+IN_STORE = "store://"
+
 
 def names_in(storage: Storage, folder: str = "") -> Iterator[str]:
     """Every file in the folder and below it, but for those that are still being written."""
