@@ -1,3 +1,4 @@
+import uuid
 from decimal import Decimal
 
 import django.db.models.deletion
@@ -29,7 +30,7 @@ class Migration(migrations.Migration):
                         to="competition.round",
                     ),
                 ),
-                ("content", models.BinaryField()),
+                ("edition", models.UUIDField(default=uuid.uuid4)),
             ],
         ),
         migrations.CreateModel(

@@ -1,3 +1,5 @@
+import uuid
+
 from django.db import models
 from django.db.models import F
 
@@ -54,7 +56,7 @@ class Lead(models.Model):
 
 
 class Archive(models.Model):
-    """A revealed round's download. It is deleted when the results change, and made again."""
+    """Names the file of a revealed round's download. Deleted, it is made under a new name."""
 
     round = models.OneToOneField(Round, models.CASCADE, primary_key=True, related_name="+")
-    content = models.BinaryField()
+    edition = models.UUIDField(default=uuid.uuid4)

@@ -1,6 +1,6 @@
 """Finding a round and reading about it."""
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.permissions import AllowAny, IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
@@ -62,7 +62,7 @@ class SampleFile(Endpoint):
     for_agents = ("get",)
 
     @operation("download_sample", CSV)
-    def get(self, request: Request, slug: str) -> HttpResponse:
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
         """Download a submission that says "no rule" for every copy"""
         return downloads.sample_csv(self.round)
 

@@ -40,7 +40,7 @@ def _save_tables(archive: zipfile.ZipFile) -> Manifest:
             raise BackupFailed("No install is here. Check PERILUNE_DATA and DATABASE_URL.")
         for table in schema.tables_after(migrations, "The database"):
             member = archive.open(manifest.table_member(table.name), "w", force_zip64=True)
-            with io.BufferedWriter(member, MB) as lines:  # type: ignore[type-var]
+            with io.BufferedWriter(member, MB) as lines:
                 rows = source.dump(table, lines)
             last_id = source.last_id(table) if table.counter else None
             saved[table.name] = SavedTable(columns=list(table.types), rows=rows, last_id=last_id)

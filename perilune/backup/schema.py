@@ -6,7 +6,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
-from django.db.models import Field, Model
+from django.db.models import Field, ForeignKey, Model
 from django.db.models.fields import AutoFieldMixin
 
 from perilune.backup import BackupFailed
@@ -59,6 +59,6 @@ def _table(model: type[Model]) -> Table:
 
 
 def _type(field: "Field[object, object]") -> str:
-    return (
-        _type(field.target_field) if hasattr(field, "target_field") else field.get_internal_type()
-    )
+    if isinstance(field, ForeignKey):
+        return _type(field.target_field)
+    return field.get_internal_type()

@@ -43,9 +43,9 @@ def dump(table: Table, target: IO[bytes]) -> int:
 
 
 def load(table: Table, source: IO[bytes]) -> int:
-    blanks = ", ".join(["%s"] * len(table.types))
-    with connection.cursor() as cursor:
-        cursor.executemany(
+    blanks = ", ".join(["?"] * len(table.types))
+    with connection.wrap_database_errors:
+        cursor = connection.connection.executemany(
             f"INSERT INTO {table.quoted} ({table.columns}) VALUES ({blanks})",
             map(sqlite_rows.reader(table.types.values()), source),
         )

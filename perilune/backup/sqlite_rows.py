@@ -15,9 +15,9 @@ def _escaped(text: str) -> str:
 
 
 def _unescaped(cell: str) -> str:
-    return (
-        _ESCAPE.sub(lambda found: _CONTROLS.get(found[1], found[1]), cell) if "\\" in cell else cell
-    )
+    if "\\" not in cell:
+        return cell
+    return _ESCAPE.sub(lambda found: _CONTROLS.get(found[1], found[1]), cell)
 
 
 _INTEGERS = (

@@ -1,10 +1,27 @@
 """The two places for files. Both show a file only once it is whole, and fail with `OSError`."""
 
+import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.core.files.storage import Storage
 
+from perilune.errors import Unavailable
+
+log = logging.getLogger(__name__)
+
 IN_STORE = "store://"
+
+
+@contextmanager
+def needing_files() -> Iterator[None]:
+    """For a request, which gets a 503 if the store is down or the disk is full."""
+    try:
+        yield
+    except OSError as error:
+        log.error("A request failed in the file storage (%s).", error)
+        message = "The site's files cannot be reached. Try again shortly."
+        raise Unavailable("unavailable", message) from error
 
 
 def names_in(storage: Storage, folder: str = "") -> Iterator[str]:

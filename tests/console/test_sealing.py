@@ -79,6 +79,7 @@ def test_a_forgery_with_a_fresh_checksum_is_rejected_for_what_it_changed(archive
         files = members(archive)
         assert old in files[name]
         files[name] = files[name].replace(old, new)
+        revealed.pack(forged := io.BytesIO(), {one: [text] for one, text in files.items()})
         with pytest.raises(BadInput) as refusal:
-            revealed.verify(revealed.packed({one: [text] for one, text in files.items()}), "a.zip")
+            revealed.verify(forged.getvalue(), "a.zip")
         assert cause in refusal.value.problems[0].message

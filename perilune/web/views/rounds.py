@@ -1,6 +1,6 @@
 """What anyone may read about a round."""
 
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.views.decorators.http import require_safe
 
 from accounts.models import User
@@ -82,10 +82,10 @@ def terms(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 @require_safe
-def sample(request: HttpRequest, slug: str) -> HttpResponse:
+def sample(request: HttpRequest, slug: str) -> HttpResponseBase:
     return downloads.sample_csv(shown_round(request, slug))
 
 
 @require_safe
-def archive(request: HttpRequest, slug: str) -> FileResponse:
+def archive(request: HttpRequest, slug: str) -> HttpResponseBase:
     return downloads.archive_zip(shown_round(request, slug))
