@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import Event, Notice, Token, User, Webhook
+from accounts.prepared import first, prepared
 
 
 def token_digest(secret: str) -> str:
@@ -11,9 +12,17 @@ def token_digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
+def good_tokens(digest: str) -> QuerySet[Token]:
+    return Token.objects.filter(digest=digest, user__is_active=True).order_by()
+
+
 def token_with(secret: str) -> Token | None:
-    tokens = Token.objects.select_related("user")
-    return tokens.filter(digest=token_digest(secret), user__is_active=True).first()
+    return first(_token(token_digest(secret)))
+
+
+@prepared
+def _token(digest: str) -> QuerySet[Token]:
+    return good_tokens(digest).select_related("user")
 
 
 def user_named(name: str) -> User | None:

@@ -5,7 +5,17 @@ import signal
 import sys
 from collections.abc import Callable
 
-from benchmarks import batching, embedded, peer, remote, resubmission, scaling, startup, storage
+from benchmarks import (
+    batching,
+    embedded,
+    peer,
+    remote,
+    resubmission,
+    scaling,
+    serving,
+    startup,
+    storage,
+)
 from benchmarks.machine import describe_machine
 from benchmarks.report import Table, progress
 
@@ -21,6 +31,8 @@ BENCHMARKS: dict[str, Callable[[int], Table]] = {
     "batching": batching.independence,
     "scaling": scaling.growth,
     "startup": startup.speed,
+    "board": serving.board,
+    "accepting": serving.accepting,
 }
 
 

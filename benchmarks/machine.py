@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,15 +32,22 @@ def peak_mib(pid: int) -> float:
 
 
 def child_of(parent: int, argument: str) -> int:
-    for folder in Path("/proc").glob("[0-9]*"):
-        pid = int(folder.name)
-        with suppress(OSError):  # It ended meanwhile.
-            if (
-                int(_stat(pid)[1]) == parent
-                and f"\0{argument}\0" in (folder / "cmdline").read_text()
-            ):
-                return pid
+    for pid in _children(parent):
+        if f"\0{argument}\0" in Path(f"/proc/{pid}/cmdline").read_text():
+            return pid
     raise LookupError(f"process {parent} has no {argument} process")
+
+
+def server_of(web: int) -> int:
+    """The process that answers for a `perilune web`. It is the largest of its children."""
+    return max(_children(web), key=peak_mib)
+
+
+def _children(parent: int) -> Iterator[int]:
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):  # It ended meanwhile.
+            if int(_stat(int(folder.name))[1]) == parent:
+                yield int(folder.name)
 
 
 def _stat(pid: int) -> list[str]:

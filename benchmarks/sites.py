@@ -87,7 +87,7 @@ def open_site(
         if set_up == POSTGRES:
             settings["DATABASE_URL"] = stack.enter_context(closing(Postgres())).new_database()
             settings["CELERY_BROKER_URL"] = stack.enter_context(closing(Redis())).url
-        site = BenchSite(folder, **settings)
+        site = BenchSite(folder, PERILUNE_TOKEN_RATE="1000000", **settings)
         stack.callback(site.stop)
         site.open(world, teams)
         for person in (site.organizer, *site.entrants):

@@ -1,4 +1,4 @@
-"""Where state is kept: the data folder, the database, the cache and the queue."""
+"""Where state is kept: the data folder, the database, the cache, the queue and the rates."""
 
 import os
 from typing import Any
@@ -16,6 +16,7 @@ if _database_url.startswith(("postgres://", "postgresql://")):
     _database = environ.Env.db_url_config(_database_url) | {"CONN_HEALTH_CHECKS": True}
     _database["OPTIONS"] = {
         "connect_timeout": 5,
+        "prepare_threshold": 1,  # Only for accounts.prepared. Django's own cursors never prepare.
         # The pool's own wait between reconnections doubles for five minutes unless cut short.
         "pool": {"min_size": 1, "max_size": 16, "timeout": 10, "reconnect_timeout": 5},
     } | _database.get("OPTIONS", {})
@@ -45,3 +46,14 @@ CACHES = {
 
 QUEUE_FILE = None if os.environ.get("CELERY_BROKER_URL") else DATA / "queue.sqlite3"
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL") or f"sqla+sqlite:///{QUEUE_FILE}"
+
+
+def _rate(variable: str, default: int) -> int:
+    text = os.environ.get(variable) or str(default)
+    if not (text.isdecimal() and 0 < int(text) <= 10**6):
+        raise BadSetting(f"{variable} must be a whole number of requests a second, 1 to 1000000.")
+    return int(text)
+
+
+TOKEN_RATE = _rate("PERILUNE_TOKEN_RATE", 20)
+ADDRESS_RATE = _rate("PERILUNE_ADDRESS_RATE", 100)

@@ -89,6 +89,7 @@ def local_site(bare_site, provider):
     bare_site.environment |= {
         "PERILUNE_JUDGE_URL": provider.url,
         "PERILUNE_JUDGE_MODEL": "test-model",
+        "PERILUNE_TOKEN_RATE": "1000000",
     }
     bare_site.postgres = bare_site.redis = None
     return bare_site

@@ -12,6 +12,7 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["PERILUNE_DATA"] = tempfile.mkdtemp(prefix="perilune-tests-")
 atexit.register(shutil.rmtree, os.environ["PERILUNE_DATA"], ignore_errors=True)
+os.environ["PERILUNE_TOKEN_RATE"] = "1000000"
 if ON_POSTGRES:
     os.environ["DATABASE_URL"] = "postgresql://perilune@127.0.0.1/postgres"  # See conftest.py.
 

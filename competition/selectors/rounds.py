@@ -2,6 +2,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
 
 from accounts.models import User
+from accounts.prepared import first, prepared
 from competition.errors import NotAllowed, NotFound
 from competition.models import Copy, Example, Level, Role, Round, Terms
 from competition.models.rounds import PUBLISHED, WITH_HIDDEN_DATA
@@ -27,7 +28,7 @@ def visible_rounds(viewer: Viewer) -> QuerySet[Round]:
 
 
 def visible_round(viewer: Viewer, slug: str) -> Round:
-    round = Round.objects.select_related("benchmark").filter(slug=slug).first()
+    round = first(_round(slug))
     if round is None or not (round.published or role_of(viewer, round)):
         raise NotFound("round")
     return round
@@ -36,7 +37,7 @@ def visible_round(viewer: Viewer, slug: str) -> Round:
 def role_of(viewer: Viewer, round: Round) -> str | None:
     if not isinstance(viewer, User):
         return None
-    return Role.objects.filter(round=round, user=viewer).values_list("level", flat=True).first()
+    return first(_level(round.pk, viewer.pk))
 
 
 def runs(viewer: Viewer, round: Round) -> bool:
@@ -95,7 +96,7 @@ def copy_names(round: Round) -> list[str]:
 
 def kept_and_dropped(round: Round) -> tuple[list[str], list[str]]:
     """The names of the round's copies, and of those that it once had."""
-    ever = Copy.objects.filter(test_set__round=round).values_list("name", "test_set__live")
+    ever = _every_copy(round.pk)
     kept = [name for name, live in ever if live]
     return kept, sorted({name for name, _ in ever}.difference(kept))
 
@@ -106,3 +107,18 @@ def example_contents(copy_id: int) -> list[dict[str, str]]:
 
 def current_terms(round: Round) -> Terms:
     return round.terms.latest("version")
+
+
+@prepared
+def _round(slug: str) -> QuerySet[Round]:
+    return Round.objects.select_related("benchmark").filter(slug=slug)
+
+
+@prepared
+def _level(round_id: int, user_id: int) -> QuerySet[Role, str]:
+    return Role.objects.filter(round=round_id, user=user_id).values_list("level", flat=True)
+
+
+@prepared
+def _every_copy(round_id: int) -> QuerySet[Copy, tuple[str, bool]]:
+    return Copy.objects.filter(test_set__round=round_id).values_list("name", "test_set__live")

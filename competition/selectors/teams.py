@@ -3,11 +3,23 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
-from accounts.models import User
+from accounts.models import Token, User
+from accounts.prepared import first, prepared
+from accounts.selectors import good_tokens, token_digest
 from competition.errors import NotAllowed, NotFound
-from competition.models import Acceptance, Invitation, Merge, Round, Split, Submission, Team
+from competition.models import (
+    Acceptance,
+    Invitation,
+    Membership,
+    Merge,
+    Role,
+    Round,
+    Split,
+    Submission,
+    Team,
+)
 from competition.selectors.rounds import Viewer, live_copies, runs
 from competition.selectors.test_sets import prints_of
 from competition.times import utc_day, written
@@ -27,7 +39,33 @@ class Allowance:
 def team_of(viewer: Viewer, round: Round) -> Team | None:
     if not isinstance(viewer, User):
         return None
-    return round.teams.filter(memberships__user=viewer).first()
+    if team := first(_team(round.pk, viewer.pk)):
+        team.round = round
+    return team
+
+
+def teams_with(round_id: int, member_id: int) -> QuerySet[Team]:
+    return Team.objects.filter(memberships__round=round_id, memberships__user=member_id)
+
+
+_team = prepared(teams_with)
+
+
+def plain_reader(secret: str, round_id: int, slug: str) -> tuple[int, int | None] | None:
+    """The ids of a token and of its owner's team, if it may read the round just as a visitor."""
+    return first(_plain_reader(token_digest(secret), round_id, slug))
+
+
+@prepared
+def _plain_reader(digest: str, round_id: int, slug: str) -> QuerySet[Token, tuple[int, int | None]]:
+    team = Membership.objects.filter(round=round_id, user=OuterRef("user")).values("team")
+    return (
+        good_tokens(digest)
+        .filter(Q(round_slug="") | Q(round_slug=slug))
+        .filter(~Exists(Role.objects.filter(user=OuterRef("user"))))
+        .filter(user__is_organizer=False, user__is_admin=False)
+        .values_list("pk", Subquery(team))
+    )
 
 
 def required_team(viewer: Viewer, round: Round) -> Team:
@@ -38,9 +76,14 @@ def required_team(viewer: Viewer, round: Round) -> Team:
 
 def allowance(team: Team, at: datetime) -> Allowance:
     start, restarts = utc_day(at)
-    used = team.submissions.filter(arrived__gte=start, arrived__lt=restarts).count()
-    limit = team.round.daily_limit
+    used, limit = sum(_entries_between(team.pk, start, restarts)), team.round.daily_limit
     return Allowance(limit, max(limit - used, 0) + team.extra_left, team.extra_left, restarts)
+
+
+@prepared
+def _entries_between(team_id: int, start: datetime, end: datetime) -> QuerySet[Submission, int]:
+    entries = Submission.objects.filter(team=team_id, arrived__gte=start, arrived__lt=end)
+    return entries.order_by().values("team").annotate(n=Count("*")).values_list("n", flat=True)
 
 
 def visible_submission(user: User, submission_id: UUID) -> Submission:
@@ -62,8 +105,9 @@ def knows_hidden_data(user: User, round: Round) -> bool:
 
 def has_accepted_terms(user: Viewer, round: Round) -> bool:
     """For a member of a team, who accepted some version on joining."""
-    accepted = Acceptance.objects.filter(membership__round=round, membership__user=user.pk or 0)
-    return round.terms_version == 1 or accepted.filter(terms__version=round.terms_version).exists()
+    own = {"membership__round": round, "membership__user": user.pk or 0}
+    version = round.terms_version
+    return version == 1 or Acceptance.objects.filter(terms__version=version, **own).exists()
 
 
 def counting(round: Round, prefix: str = "") -> Q:

@@ -4,9 +4,11 @@ import re
 import secrets
 
 from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from accounts.models import User
+from accounts.prepared import first, prepared
 from competition.errors import Conflict, NotAllowed
 from competition.models import Invitation, Membership, Round, State, Team
 from competition.selectors.rounds import current_terms, may_join, role_of
@@ -16,6 +18,7 @@ from competition.selectors.teams import (
     required_team,
     team_named,
     team_of,
+    teams_with,
 )
 from competition.services.record import record
 from competition.services.rounds import hold_round, lock_round
@@ -30,8 +33,14 @@ def lock_team(round: Round, member: User) -> Team:
     """The person's team and its round as they are now. Teammates wait for each other here."""
     # Leaving and merging lock the whole round, so the membership cannot change under this.
     round = hold_round(round)
-    team = round.teams.select_for_update(no_key=True, of=["self"]).filter(memberships__user=member)
-    return team.first() or required_team(member, round)
+    team = first(_locked_team(round.pk, member.pk)) or required_team(member, round)
+    team.round = round
+    return team
+
+
+@prepared
+def _locked_team(round_id: int, member_id: int) -> QuerySet[Team]:
+    return teams_with(round_id, member_id).select_for_update(no_key=True, of=["self"])
 
 
 @transaction.atomic

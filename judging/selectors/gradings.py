@@ -6,6 +6,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from uuid import UUID
 
+from django.db.models import QuerySet
+
+from accounts.prepared import first, prepared
 from competition.batches import batched
 from competition.errors import Conflict
 from competition.models import Copy, Round
@@ -45,7 +48,14 @@ class Plan:
 
 def live_grading(round: Round) -> Grading | None:
     """None until the round has passed its checks."""
-    return round.gradings.select_related("judge", "test_set").filter(live=True).first()
+    if grading := first(_live_grading(round.pk)):
+        grading.round = round
+    return grading
+
+
+@prepared
+def _live_grading(round_id: int) -> QuerySet[Grading]:
+    return Grading.objects.select_related("judge", "test_set").filter(round=round_id, live=True)
 
 
 def required_grading(round: Round) -> Grading:
@@ -63,8 +73,7 @@ class Planner:
     """Plans many entries on one split of one version, for one query."""
 
     def __init__(self, grading: Grading, split: str) -> None:
-        copies = Copy.objects.filter(test_set=grading.test_set_id, split=split)
-        self.copies = list(copies.defer("files", "truth", "groups", "model_labelled"))
+        self.copies = _copies(grading.test_set_id, split)
         self._judge = grading.judge.digest
         self._mode = grading.round.behavior
         self._channels = judged_channels(self._mode)
@@ -82,6 +91,12 @@ class Planner:
             if (text := by_name.get(copy.name, {}).get(channel))
         ]
         return Plan(self.copies, needs, self._mode)
+
+
+@prepared
+def _copies(test_set_id: int, split: str) -> QuerySet[Copy]:
+    copies = Copy.objects.filter(test_set=test_set_id, split=split)
+    return copies.defer("files", "truth", "groups", "model_labelled")
 
 
 def plan(grading: Grading, split: str, answers: Iterable[Answer]) -> Plan:

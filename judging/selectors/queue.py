@@ -2,15 +2,18 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from django.db.models import Count, Min, Q, QuerySet, Sum
+from django.db.models import Count, Min, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from accounts.prepared import first, prepared
 from competition.models import Round, State
 from judging.judges.base import Cause
-from judging.models import PENDING, Evaluation, Grading, JudgeVersion, Spend, Stage
+from judging.models import PENDING, Evaluation, Grading, JudgeVersion, Lease, Spend, Stage
 
+_OF_A_FREEZE = ("round__freeze", "round__stored_state")
 _SAFE = "Your entry is stored and will be scored without any action from you."
 
 
@@ -68,7 +71,7 @@ def progress_of(evaluations: list[Evaluation]) -> dict[int, Progress]:
     unscored = [evaluation for evaluation in evaluations if not evaluation.scored]
     if not unscored:
         return progress
-    grading = Grading.objects.select_related("judge", "round__spend").get(pk=unscored[0].grading_id)
+    [grading] = _with_its_state(unscored[0].grading_id)
     reason = _why_waiting(grading.judge, grading.round.spend)
     queued = [evaluation for evaluation in unscored if evaluation.lease_id is None]
     if reason:
@@ -76,11 +79,22 @@ def progress_of(evaluations: list[Evaluation]) -> dict[int, Progress]:
     elif grading.round.frozen:  # A place in the queue would count rivals' entries.
         progress |= {evaluation.pk: Progress("queued") for evaluation in queued}
     elif queued:
-        progress |= _places(grading.judge, queued)
+        progress |= _places(grading.judge, grading.workers, queued)
     for evaluation in unscored:
         if evaluation.lease_id is not None:
             progress[evaluation.pk] = Progress("judging", percent=evaluation.percent_done)
     return progress
+
+
+@prepared
+def _with_its_state(grading_id: int) -> QuerySet[Any]:
+    leases = Lease.objects.filter(judge=OuterRef("judge")).values("judge").annotate(n=Count("pk"))
+    return (
+        Grading.objects.select_related("judge", "round__spend")
+        .filter(pk=grading_id)
+        .only("judge__pause_cause", "judge__speed", "round__spend__held_until", *_OF_A_FREEZE)
+        .annotate(workers=leases.values("n"))
+    )
 
 
 def _why_waiting(judge: JudgeVersion, spend: Spend) -> str | None:
@@ -93,26 +107,35 @@ def _why_waiting(judge: JudgeVersion, spend: Spend) -> str | None:
     return None
 
 
-def _places(judge: JudgeVersion, queued: list[Evaluation]) -> dict[int, Progress]:
-    sums: dict[str, Count | Sum] = {}
-    for one in queued:
-        up_to_it = Q(turn__lt=one.turn) | Q(turn=one.turn, pk__lte=one.pk)
-        sums[f"place{one.pk}"] = Count("pk", filter=up_to_it & Q(lease=None))
-        sums[f"calls{one.pk}"] = Sum("most_calls", filter=up_to_it | Q(lease__isnull=False))
-    line = Evaluation.objects.filter(
-        PENDING,
-        bulk=False,
-        grading__live=True,
-        grading__judge=judge,
-        grading__round__spend__held_until=None,
-    ).exclude(grading__round__freeze__lte=timezone.now())
-    found = line.aggregate(**sums)
-    speed = judge.speed and judge.speed * max(judge.leases.count(), 1)
+def _places(
+    judge: JudgeVersion, workers: int | None, queued: list[Evaluation]
+) -> dict[int, Progress]:
+    turns, ids = [one.turn for one in queued], [one.pk for one in queued]
+    sums = first(_ahead(judge.pk, timezone.now(), turns, ids)) or [0, 0] * len(queued)
+    speed = judge.speed and judge.speed * (workers or 1)
     return {
-        one.pk: Progress(
+        pk: Progress(
             "queued",
-            place=max(found[f"place{one.pk}"], 1),
-            wait_seconds=round((found[f"calls{one.pk}"] or 0) / speed) + 1 if speed else None,
+            place=max(place, 1),
+            wait_seconds=round((calls or 0) / speed) + 1 if speed else None,
         )
-        for one in queued
+        for pk, place, calls in zip(ids, sums[::2], sums[1::2], strict=True)
     }
+
+
+@prepared
+def _ahead(judge_id: int, now: datetime, turns: list[int], ids: list[int]) -> QuerySet[Any]:
+    """One row. For each evaluation, its place in the line and the calls that come before it."""
+    sums: dict[str, Count | Sum] = {}
+    for number, (turn, pk) in enumerate(zip(turns, ids, strict=True)):
+        up_to_it = Q(turn__lt=turn) | Q(turn=turn, pk__lte=pk)
+        sums[f"place{number}"] = Count("pk", filter=up_to_it & Q(lease=None))
+        sums[f"calls{number}"] = Sum("most_calls", filter=up_to_it | Q(lease__isnull=False))
+    moving = Grading.objects.filter(
+        Q(round__freeze=None) | Q(round__freeze__gt=now),
+        live=True,
+        judge=judge_id,
+        round__spend__held_until=None,
+    )
+    line = Evaluation.objects.filter(PENDING, bulk=False, grading__in=moving)
+    return line.values("bulk").annotate(**sums).values_list(*sums)

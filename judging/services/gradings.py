@@ -5,9 +5,10 @@ from dataclasses import asdict
 from uuid import UUID
 
 from django.conf import settings
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils import timezone
 
+from accounts.prepared import prepared
 from competition.batches import batched
 from competition.models import Round, Split, Submission
 from competition.selectors.test_sets import live_test_set
@@ -58,13 +59,18 @@ def queue_entry(grading: Grading, submission: Submission) -> Evaluation | None:
     )
     if (work := planner.plan(submission.answers)).needs:
         # A team's next entry goes one turn behind its last, so every other team gets in between.
-        earlier = grading.evaluations.filter(submission__team=submission.team_id, bulk=False)
-        last_turn = earlier.aggregate(turn=Max("turn"))["turn"]
-        evaluation.turn = max(evaluation.turn, -1 if last_turn is None else last_turn + 1)
+        last_turn = max(_last_turn(grading.pk, submission.team_id), default=-1)
+        evaluation.turn = max(evaluation.turn, last_turn + 1)
     else:
         evaluation.set_result(work.result({}))
     evaluation.save()
     return evaluation
+
+
+@prepared
+def _last_turn(grading_id: int, team_id: int) -> QuerySet[Evaluation, int]:
+    earlier = Evaluation.objects.filter(grading=grading_id, submission__team=team_id, bulk=False)
+    return earlier.values("grading").annotate(last=Max("turn")).values_list("last", flat=True)
 
 
 def queue_finals(grading: Grading, finals_by_team: Iterable[list[UUID]]) -> None:

@@ -1,6 +1,6 @@
 """Reading a board."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
+from competition.batches import BATCH
 from competition.errors import NotAllowed
 from competition.models import MadeBy, Round, Split, State, Submission, Team
 from competition.selectors.rounds import Viewer, runs
@@ -105,14 +106,15 @@ class Board:
         return self._count
 
     def __getitem__(self, places: slice) -> list[Row]:
-        shown = self._shown.values_list(*self._columns)[places]
-        if self.search:
-            ranks = _ranks(self.standings)
-            return [self._row(ranks[row[0]], row) for row in shown if row[0] in ranks]
-        return [self._row(rank, row) for rank, row in enumerate(shown, (places.start or 0) + 1)]
+        return list(self._ranked(self._shown.values_list(*self._columns)[places], places.start))
 
     def __iter__(self) -> Iterator[Row]:
-        return iter(self[:])
+        return self._ranked(self._shown.values_list(*self._columns).iterator(BATCH))
+
+    def unranked(self, team_ids: list[int] | None) -> Iterator[Row]:
+        """These teams' rows, or everyone's."""
+        standings = self.standings if team_ids is None else self.standings.filter(team__in=team_ids)
+        return (self._row(0, row) for row in standings.order_by().values_list(*self._columns))
 
     @cached_property
     def baseline(self) -> Result | None:
@@ -197,6 +199,12 @@ class Board:
     @cached_property
     def _public_ranks(self) -> dict[int, int]:
         return _ranks(self._standings(Split.PUBLIC)) if self.split == Split.PRIVATE else {}
+
+    def _ranked(self, shown: Iterable[tuple[Any, ...]], ahead: int | None = 0) -> Iterator[Row]:
+        if self.search:
+            ranks = _ranks(self.standings)
+            return (self._row(ranks[row[0]], row) for row in shown if row[0] in ranks)
+        return (self._row(rank, row) for rank, row in enumerate(shown, (ahead or 0) + 1))
 
     def _standings(self, split: str) -> QuerySet[Standing]:
         return Standing.objects.filter(

@@ -1,12 +1,13 @@
 """A team's submissions, with the results that a viewer may see."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import FilteredRelation, Q, QuerySet
 
+from accounts.prepared import prepared
 from competition.models import Copy, Final, Round, Split, State, Submission, Team
 from competition.selectors.rounds import Viewer, live_copies
 from competition.selectors.teams import why_uncounted
@@ -34,9 +35,9 @@ class EntryStatus:
 
 def statuses(viewer: Viewer, round: Round, submissions: Iterable[Submission]) -> list[EntryStatus]:
     submissions = list(submissions)
-    evaluations = Evaluation.objects.filter(submission__in=submissions, grading__live=True)
-    if round.finals_fixed is None or not sees_private_scores(viewer, round):
-        evaluations = evaluations.filter(split=Split.PUBLIC)
+    private_too = round.finals_fixed and sees_private_scores(viewer, round)
+    splits = Split.values if private_too else [Split.PUBLIC]
+    evaluations = _evaluations([one.pk for one in submissions], splits) if submissions else []
     found = {(one.submission_id, one.split): one for one in evaluations}
     progress = progress_of([one for one in found.values() if one.split == Split.PUBLIC])
 
@@ -57,6 +58,12 @@ def statuses(viewer: Viewer, round: Round, submissions: Iterable[Submission]) ->
         )
 
     return [status(submission) for submission in submissions]
+
+
+@prepared
+def _evaluations(submission_ids: list[UUID], splits: Sequence[str]) -> QuerySet[Evaluation]:
+    live = Evaluation.objects.filter(grading__live=True)
+    return live.filter(submission__id__in=submission_ids, split__in=splits)
 
 
 def finals_as_they_stand(round: Round, submissions: QuerySet[Submission]) -> list[list[Candidate]]:

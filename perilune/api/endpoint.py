@@ -14,6 +14,7 @@ from competition.models import Round, Team
 from competition.selectors.rounds import role_of, visible_round
 from competition.selectors.teams import required_team
 from perilune import outputs
+from perilune.api import throttling
 
 
 class Endpoint(APIView):
@@ -24,6 +25,15 @@ class Endpoint(APIView):
         super().initial(request, *args, **kwargs)
         if self.token_round and str(request.method).lower() not in self.for_agents:
             raise self._beyond_the_token()
+
+    def perform_authentication(self, request: Request) -> None:
+        try:
+            super().perform_authentication(request)
+        finally:
+            if isinstance(token := getattr(request, "_auth", None), Token):
+                throttling.count_for_token(token.pk)
+            else:
+                throttling.count_for_address(request.META)
 
     @property
     def token_round(self) -> str:

@@ -36,7 +36,7 @@ def have_scored(submission: Submission) -> None:
     elif evaluation.scored:
         publish_score(evaluation)
     else:
-        tasks.wake(tasks.judge, grading.judge_id)
+        tasks.wake_for_an_entry(grading.judge_id)
 
 
 @transaction.atomic

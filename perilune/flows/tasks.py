@@ -18,7 +18,11 @@ from perilune.flows.scoring import publish_score
 
 log = logging.getLogger(__name__)
 
+REST_SECONDS = 0.1
+
 _lock = threading.Lock()
+# The judges that were just woken, and whether an entry has come for each since.
+_asked_again: dict[int, bool] = {}
 # The work that this process is doing, and whether each was woken again meanwhile.
 _woken_again: dict[str, bool] = {}
 
@@ -59,13 +63,35 @@ def deliver() -> None:
 
 
 def wake(task: "Task[Any, None]", *ids: int) -> None:
-    def send() -> None:
-        try:
-            task.delay(*ids)
-        except Exception as error:
-            log.warning("The broker cannot be reached (%s). No work is lost.", type(error).__name__)
+    transaction.on_commit(lambda: _send(task, *ids))
 
-    transaction.on_commit(send)
+
+def wake_for_an_entry(judge_id: int) -> None:
+    """In a rush, one wake-up serves all the entries of a tenth of a second."""
+    transaction.on_commit(lambda: _send_and_rest(judge_id))
+
+
+def _send(task: "Task[Any, None]", *ids: int) -> None:
+    try:
+        task.delay(*ids)
+    except Exception as error:
+        log.warning("The broker cannot be reached (%s). No work is lost.", type(error).__name__)
+
+
+def _send_and_rest(judge_id: int) -> None:
+    def end_the_rest() -> None:
+        with _lock:
+            again = _asked_again.pop(judge_id)
+        if again:
+            _send_and_rest(judge_id)
+
+    with _lock:
+        resting = _asked_again[judge_id] = judge_id in _asked_again
+    if not resting:
+        _send(judge, judge_id)
+        rest = threading.Timer(REST_SECONDS, end_the_rest)
+        rest.daemon = True
+        rest.start()
 
 
 def _alone(name: str, work: Callable[[], None]) -> None:

@@ -42,6 +42,7 @@ _of_a_round: list[URLPattern | URLResolver] = [
     path("terms/", rounds.terms, name="terms"),
     path("news/", news.news_page, name="news"),
     path("leaderboard/", boards.leaderboard, name="leaderboard"),
+    path("leaderboard/rows/<int:team_id>/", boards.rows, name="leaderboard-rows"),
     path("leaderboard.csv", boards.download, name="leaderboard-csv"),
     path("join/", teams.join, name="join"),
     path("team/", teams.team_page, name="team"),

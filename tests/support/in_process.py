@@ -81,7 +81,7 @@ class Person(Api):
     def page(self, path):
         response = self.browser.get(path, follow=True)
         assert response.status_code == 200
-        return response.content.decode()
+        return response.getvalue().decode()
 
 
 def entrant(world, name):

@@ -1,10 +1,15 @@
 from typing import Any
 
+from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_safe
+from django_htmx.http import HttpResponseStopPolling
 
-from competition.models import MadeBy, Split
-from competition.selectors.rounds import Viewer
+from competition.models import MadeBy, Round, Split
+from competition.selectors.rounds import Viewer, role_of, visible_round
 from competition.selectors.teams import team_of
 from judging.models import Grading
 from judging.selectors.queue import pending
@@ -18,48 +23,95 @@ from leaderboard.selectors.boards import (
 from leaderboard.selectors.prizes import Prize, prize_table
 from leaderboard.selectors.uncertainty import visible_error_bars
 from perilune import downloads
+from perilune.busy import WhenBusy
 from perilune.flows import looking
 from perilune.paging import PAGE_SIZE, requested_page
+from perilune.web.own_row import marked
 from perilune.web.plots import progress_plot
 from perilune.web.views.common import is_refresh, live, round_page, shown_round, viewer
+
+_tables: WhenBusy[str] = WhenBusy()
 
 
 @require_safe
 @live
 def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
-    board = _requested_board(request, slug)
-    round, rows = board.round, requested_page(request, board)
-    prizes = prize_table(round)
-    bars = visible_error_bars(viewer(request, round), board, list(rows))
-    marked = [_marked(row, board, prizes) | {"sure": bars.get(row.team_id)} for row in rows]
-    baselines: list[dict[str, Any]] = [
-        {"name": one.name, "result": one.result} for one in board.baselines
-    ]
-    team = team_of(request.user, round)
+    round = shown_round(request, slug)
+    who, team = viewer(request, round), team_of(request.user, round)
+    board = _requested_board(request, who, round)
     own_row = board.row_of(team) if team else None
+    if role_of(request.user, round):
+        table, refresh = _table(request, who, board), request.path
+    else:
+        table = _visitors_table(request, board)
+        refresh = reverse("leaderboard-rows", args=[slug, team.pk if team else 0])
+    table = mark_safe(marked(table, own_row))
+    if is_refresh(request):
+        return _refreshed(table, round)
     return round_page(
         request,
         round,
-        "_board.html" if is_refresh(request) else "leaderboard.html",
+        "leaderboard.html",
         board=board,
-        page=rows,
-        bars=bool(bars),
-        # A baseline stands above the teams that only equal it.
-        lines=sorted([*baselines, *marked], key=lambda line: -line["result"].points),
+        table=table,
+        refresh=refresh,
         own_row=own_row,
         own_page=own_row and (own_row.rank - 1) // PAGE_SIZE + 1,
-        prizes=prizes,
-        plot=progress_plot(board) if board.split == Split.PUBLIC else None,
         ways=MadeBy.choices,
-        moves=any(row.public_rank for row in rows),
-        sees_private=sees_private_scores(viewer(request, round), round),
-        judging=not board.frozen and pending(round).filter(split=board.split).exists(),
+        sees_private=sees_private_scores(who, round),
     )
 
 
 @require_safe
+def rows(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
+    """The table as a visitor sees it, with any one team marked. It never asks who is signed in."""
+    round = visible_round(AnonymousUser(), slug)
+    board = _requested_board(request, AnonymousUser(), round)
+    team = round.teams.filter(pk=team_id).first() if team_id else None
+    table = marked(_visitors_table(request, board), board.row_of(team) if team else None)
+    return _refreshed(table, round)
+
+
+def _refreshed(table: str, round: Round) -> HttpResponse:
+    return HttpResponseStopPolling(table) if round.over else HttpResponse(table)
+
+
+def _visitors_table(request: HttpRequest, board: Board) -> str:
+    """For a board that was asked for by someone with no role in its round."""
+
+    def draw(_: object = None) -> str:
+        return _table(request, AnonymousUser(), board)
+
+    return _tables.get((board.round.pk, board.split, request.GET.urlencode()), draw) or draw()
+
+
+def _table(request: HttpRequest, who: Viewer, board: Board) -> str:
+    round, page = board.round, requested_page(request, board)
+    prizes = prize_table(round)
+    bars = visible_error_bars(who, board, list(page))
+    ranked = [_line(row, board, prizes) | {"sure": bars.get(row.team_id)} for row in page]
+    baselines: list[dict[str, Any]] = [
+        {"name": one.name, "result": one.result} for one in board.baselines
+    ]
+    shown = {
+        "round": round,
+        "board": board,
+        "page": page,
+        "bars": bool(bars),
+        # A baseline stands above the teams that only equal it.
+        "lines": sorted([*baselines, *ranked], key=lambda line: -line["result"].points),
+        "prizes": prizes,
+        "plot": progress_plot(board) if board.split == Split.PUBLIC else None,
+        "moves": any(row.public_rank for row in page),
+        "judging": not board.frozen and pending(round).filter(split=board.split).exists(),
+    }
+    return render_to_string("rounds/_board.html", shown, request)
+
+
+@require_safe
 def download(request: HttpRequest, slug: str) -> HttpResponse:
-    return downloads.board_csv(_requested_board(request, slug))
+    round = shown_round(request, slug)
+    return downloads.board_csv(_requested_board(request, viewer(request, round), round))
 
 
 @require_safe
@@ -81,15 +133,13 @@ def shown_moves(request: HttpRequest, who: Viewer, grading: Grading) -> dict[str
     }
 
 
-def _requested_board(request: HttpRequest, slug: str) -> Board:
-    round, query = shown_round(request, slug), request.GET
+def _requested_board(request: HttpRequest, who: Viewer, round: Round) -> Board:
+    query = request.GET
     name = query.get("board", current_split(round))
-    return looking.board(
-        viewer(request, round), round, name, query.get("made_by", ""), query.get("search", "")
-    )
+    return looking.board(who, round, name, query.get("made_by", ""), query.get("search", ""))
 
 
-def _marked(row: Row, board: Board, prizes: list[Prize]) -> dict[str, Any]:
+def _line(row: Row, board: Board, prizes: list[Prize]) -> dict[str, Any]:
     """A prize that the team has won or, before the results, the prize place that it holds."""
     line = {"row": row, "result": row.result}
     if board.round.over:
