@@ -1,6 +1,6 @@
 """A round's boards and awards. They need no token."""
 
-from django.http import FileResponse, HttpResponse
+from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.permissions import AllowAny
 from rest_framework.request import Request
@@ -69,7 +69,7 @@ class Leaderboard(_Published):
 
 class LeaderboardFile(_Published):
     @operation("download_leaderboard", CSV, parameters=_FILTERS)
-    def get(self, request: Request, slug: str) -> HttpResponse:
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
         """Download a whole leaderboard"""
         return downloads.board_csv(self.board())
 
@@ -107,7 +107,7 @@ class Moves(_Published):
 
 class Archive(_Published):
     @operation("download_archive", ZIP)
-    def get(self, request: Request, slug: str) -> FileResponse:
+    def get(self, request: Request, slug: str) -> HttpResponseBase:
         """Download a revealed round's test set, salt and verdicts, for `perilune verify`"""
         return downloads.archive_zip(self.round)
 

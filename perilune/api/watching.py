@@ -1,6 +1,6 @@
 """The dashboard, the hidden data, the record and the exports."""
 
-from django.http import FileResponse
+from django.http import HttpResponseBase
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -59,6 +59,6 @@ class Export(Endpoint):
         (CSV, ZIP),
         parameters=[OpenApiParameter("export", str, OpenApiParameter.PATH, enum=exports.NAMES)],
     )
-    def get(self, request: Request, slug: str, export: str) -> FileResponse:
+    def get(self, request: Request, slug: str, export: str) -> HttpResponseBase:
         """Download the round as a bundle, or one of its tables, or everything"""
         return exports.export(self.user, self.round, export)

@@ -16,7 +16,7 @@ from competition.services.rounds import lock_round
 from competition.services.teams import forget_member
 from kinds.problems import BadInput, Problem, Problems
 from kinds.text import checked
-from leaderboard.models import Archive
+from perilune.flows.revealing import forget_archive
 
 MAX_TOKENS = 50
 MAX_TOKEN_NAME = 50
@@ -80,7 +80,8 @@ def delete_account(user: User, confirm: str) -> None:
             "sole_organizer",
             f'You are the only owner of "{alone.round.slug}". Add one on its Manage tab first.',
         )
-    Archive.objects.filter(round__in=entered).delete()  # It may hold a team named after them.
+    for round in Round.objects.filter(pk__in=entered):
+        forget_archive(round)  # It may hold a team named after them.
     # With its teams locked, no worker is in the middle of writing this person a notice.
     for team in Team.objects.select_for_update(no_key=True, of=["self"]).filter(
         memberships__user=user

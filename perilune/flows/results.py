@@ -12,12 +12,12 @@ from competition.services.rounds import lock_teams
 from judging.models import Stage
 from judging.selectors.queue import pending
 from judging.services.rescoring import Rescorer
-from leaderboard.models import Archive
 from leaderboard.selectors.second_opinions import advisory_grading
 from leaderboard.services.carrying import take_back_if_earned
 from leaderboard.services.settling import open_appeals, settle
 from leaderboard.services.standings import rebuild_boards
 from perilune.flows import award_notices
+from perilune.flows.revealing import forget_archive
 
 
 def recount(round: Round, now_needed: Collection[UUID] = ()) -> None:
@@ -40,7 +40,7 @@ def settle_awards(round: Round, actor: User | None, *, new_ranking: bool = False
         return
     if new_ranking:
         open_appeals(round)
-        Archive.objects.filter(round=round).delete()
+        forget_archive(round)
     for carry in take_back_if_earned(round, actor):
         award_notices.earned_but_carried(carry)
     for award in settle(round, actor):

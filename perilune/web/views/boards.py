@@ -1,10 +1,14 @@
 from typing import Any
 
+<<<<<<< ours
 from django.contrib.auth.models import AnonymousUser
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.safestring import mark_safe
+=======
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+>>>>>>> theirs
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseStopPolling
 
@@ -63,6 +67,7 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 @require_safe
+<<<<<<< ours
 def rows(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
     """The table as a visitor sees it, with any one team marked. It never asks who is signed in."""
     round = visible_round(AnonymousUser(), slug)
@@ -112,6 +117,10 @@ def _table(request: HttpRequest, who: Viewer, board: Board) -> str:
 def download(request: HttpRequest, slug: str) -> HttpResponse:
     round = shown_round(request, slug)
     return downloads.board_csv(_requested_board(request, viewer(request, round), round))
+=======
+def download(request: HttpRequest, slug: str) -> HttpResponseBase:
+    return downloads.board_csv(_requested_board(request, slug))
+>>>>>>> theirs
 
 
 @require_safe

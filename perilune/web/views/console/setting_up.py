@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_safe
@@ -93,5 +93,5 @@ def preview(request: HttpRequest, user: User, slug: str) -> HttpResponse:
 
 @require_safe
 @signed_in
-def export(request: HttpRequest, user: User, slug: str, export: str) -> FileResponse:
+def export(request: HttpRequest, user: User, slug: str, export: str) -> HttpResponseBase:
     return exports.export(user, visible_round(user, slug), export)
