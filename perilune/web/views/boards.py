@@ -1,14 +1,10 @@
 from typing import Any
 
-<<<<<<< ours
 from django.contrib.auth.models import AnonymousUser
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.safestring import mark_safe
-=======
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
->>>>>>> theirs
 from django.views.decorators.http import require_safe
 from django_htmx.http import HttpResponseStopPolling
 
@@ -67,7 +63,6 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 @require_safe
-<<<<<<< ours
 def rows(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
     """The table as a visitor sees it, with any one team marked. It never asks who is signed in."""
     round = visible_round(AnonymousUser(), slug)
@@ -114,13 +109,9 @@ def _table(request: HttpRequest, who: Viewer, board: Board) -> str:
 
 
 @require_safe
-def download(request: HttpRequest, slug: str) -> HttpResponse:
+def download(request: HttpRequest, slug: str) -> HttpResponseBase:
     round = shown_round(request, slug)
     return downloads.board_csv(_requested_board(request, viewer(request, round), round))
-=======
-def download(request: HttpRequest, slug: str) -> HttpResponseBase:
-    return downloads.board_csv(_requested_board(request, slug))
->>>>>>> theirs
 
 
 @require_safe
