@@ -12,6 +12,7 @@ from kinds.tables import Table, read_table
 from kinds.text import checked
 
 MAX_FILE_BYTES = MB
+MAX_UNPACKED_BYTES = 5 * MB
 MAX_MESSAGE = 500
 MAX_AI_NAME = 60
 
@@ -39,7 +40,7 @@ def entry_from_file(
     stream.seek(0)
     table = Table(name, COLUMNS, Problems())
     note = _checked_note(note, table.problems)
-    rows = read_table(stream, table, max_unpacked=10 * MB)
+    rows = read_table(stream, table, max_unpacked=MAX_UNPACKED_BYTES)
     return Entry(read_answers(table, rows, copies, dropped), note)
 
 

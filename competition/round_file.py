@@ -27,6 +27,8 @@ from kinds.text import is_one_line
 FILE = "round.toml"
 DEFAULT_BUDGET = 1_000_000
 MAX_BUDGET = MAX_AMOUNT = 10**12
+MAX_CHARACTERS = 50_000
+_MOST_DOTS = 1000  # A dotted key costs tomllib time and memory by the square of its depth.
 CENT = Decimal("0.01")
 
 
@@ -48,12 +50,19 @@ def _currency(value: str) -> str:
     return value.upper()
 
 
+def _decimal(text: str) -> Decimal:
+    if abs((number := Decimal(text)).adjusted()) > 100:
+        raise OverflowError  # pydantic would write out its digits to see whether it is whole.
+    return number
+
+
 def _instant(value: object) -> datetime:
     try:
         moment = datetime.fromisoformat(str(value))
     except ValueError:
         moment = None
-    if moment is None or moment.tzinfo is None or not 2000 <= moment.year <= 2200:
+    # fromisoformat stops reading at a NUL.
+    if not (moment and moment.tzinfo and 2000 <= moment.year <= 2200) or "\0" in str(value):
         raise ValueError("Give a date, a time and a zone, such as 2027-02-01T00:00:00Z")
     return moment.astimezone(UTC)
 
@@ -143,8 +152,12 @@ def written_round_file(settings: RoundFile) -> str:
 
 
 def read_round_file(text: str, judges: Judges, problems: Problems) -> RoundFile | None:
+    if len(text) > MAX_CHARACTERS or text.count(".") > _MOST_DOTS:
+        message = f"The file is nested too deeply or has over {MAX_CHARACTERS:,} characters."
+        problems.add(message, file=FILE)
+        return None
     try:
-        return RoundFile.model_validate(tomllib.loads(text, parse_float=Decimal), context=judges)
+        return RoundFile.model_validate(tomllib.loads(text, parse_float=_decimal), context=judges)
     except ValidationError as error:
         for fault in error.errors():
             key = str(fault["loc"][0])

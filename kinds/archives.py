@@ -1,14 +1,13 @@
-"""Opens zips and bundles. Nothing is ever unpacked to disk."""
+"""Opens zips and bundles. No name in a zip ever becomes a path on disk."""
 
-import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 
 from kinds.problems import BadInput, Problem, TooLarge, quoted
 
@@ -16,23 +15,45 @@ MB = 1024 * 1024
 MAX_BUNDLE_BYTES = 200 * MB
 MAX_UNPACKED_BYTES = 1024 * MB
 MAX_MEMBERS = 10_000
+_MAX_LISTING_BYTES = 400 * MAX_MEMBERS
 _DAMAGED = "The zip is damaged. Make it again."
 
 Files = dict[str, Callable[[], IO[bytes]]]
+
+
+class _ListingTooLong(Exception):
+    pass
+
+
+class _ShortReads:
+    """zipfile reads a zip's listing in one piece, and makes objects of it all before any count."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.seek, self.tell, self.seekable = stream.seek, stream.tell, stream.seekable
+
+    def read(self, size: int = -1) -> bytes:
+        if size > _MAX_LISTING_BYTES:
+            raise _ListingTooLong
+        return self._stream.read(size)
 
 
 def open_zip(stream: IO[bytes], name: str | None, max_unpacked: int) -> zipfile.ZipFile:
     def problem(message: str) -> Problem:
         return Problem(file=name, message=message)
 
+    too_many = TooLarge(problem(f"The zip lists too many files. The most is {MAX_MEMBERS:,}."))
     try:
-        archive = zipfile.ZipFile(stream)
+        archive = zipfile.ZipFile(cast(IO[bytes], _ShortReads(stream)))
+    except _ListingTooLong:
+        raise too_many from None
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise BadInput(problem("This is not a zip file, or it is cut short.")) from None
+    archive.fp = stream
     members = archive.infolist()
     if len(members) > MAX_MEMBERS:
-        raise TooLarge(problem(f"The zip holds over {MAX_MEMBERS:,} files."))
-    # zipfile never inflates a member past its stated size, so the stated sizes are a real bound.
+        raise too_many
+    # Read in pieces, a member is never inflated past its stated size, so this is a real bound.
     if sum(member.file_size for member in members) > max_unpacked:
         raise TooLarge(problem(f"It unpacks to more than {max_unpacked // MB:,} MB."))
     for member in members:
@@ -77,17 +98,6 @@ def sent_files(sent: Sequence[tuple[IO[bytes], str]]) -> Iterator[Files]:
             yield files
     else:
         yield {name: partial(_rewound, one) for one, name in sent}
-
-
-def write_zip(target: IO[bytes], files: Mapping[str, Iterable[str]]) -> None:
-    """Each file comes as pieces of text, so that none is held whole in memory."""
-    # Higher levels crawl on verdicts, which have only two letters.
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, pieces in files.items():
-            with io.TextIOWrapper(
-                archive.open(name, "w", force_zip64=True), "utf-8", newline=""
-            ) as member:
-                member.writelines(pieces)
 
 
 @contextmanager

@@ -2,13 +2,17 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 from kinds.problems import Problems
 
 # Persian needs the first, and many emoji the second.
 JOINERS = "\u200c\u200d"
+_LONGEST_KEYWORD = 200
 # PostgreSQL refuses NUL, and half a surrogate pair cannot be encoded at all.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+# Normalizing sorts a run of combining marks in quadratic time. No language piles up this many.
+_PILE_OF_MARKS = re.compile(r"((?:[^\w\x00-\x7f]|[\uff9e\uff9f]){32})")
 
 NOT_UTF8 = (
     "This is not UTF-8 text. Save it as UTF-8 (in a spreadsheet: CSV UTF-8, or xlsx) "
@@ -16,9 +20,15 @@ NOT_UTF8 = (
 )
 
 
+def normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(unicodedata.normalize(form, piece) for piece in _PILE_OF_MARKS.split(text))
+
+
 def tidy(text: str) -> str:
     """NFC and trimmed, with line ends that count as one character however they were saved."""
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
+    return normalized("NFC", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
 
 
 def unstorable(text: str) -> str | None:
@@ -29,7 +39,7 @@ def unstorable(text: str) -> str | None:
 
 def keyword(text: str) -> str:
     """A column's name or a choice, whatever its case and spacing: "Near miss" is near_miss."""
-    plain = unicodedata.normalize("NFKC", text).strip().removesuffix(".").casefold()
+    plain = normalized("NFKC", text.strip()[:_LONGEST_KEYWORD]).strip().removesuffix(".").casefold()
     return re.sub(r"[\s_-]+", "_", plain).replace("behaviour", "behavior")
 
 

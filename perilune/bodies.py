@@ -2,16 +2,18 @@
 
 from datetime import datetime
 
-from django.http import HttpRequest
+from django.http import HttpRequest, UnreadablePostError
 from django.utils import timezone
 
 from competition.entries import MAX_FILE_BYTES
 from competition.errors import Refused
 from kinds.archives import MAX_BUNDLE_BYTES, MB
 from kinds.problems import Problem, TooLarge
+from perilune.errors import outage
 
 _ARRIVED = "perilune.arrived"
 _ROOM_FOR_FIELDS = 64 * 1024
+_MAX_PAGES_BYTES = 2 * MB  # The form of settings, which has the overview and the terms.
 _BUNDLE_ROUTES = (
     *("new-round", "console-settings", "console-versions"),
     *("api:rounds", "api:bundle", "api:versions"),
@@ -27,14 +29,24 @@ def receive(request: HttpRequest) -> None:
     stated = request.META.get("CONTENT_LENGTH") or ""
     if not stated.isdecimal() and "Transfer-Encoding" in request.headers:
         raise LengthRequired("length_required", "Send the body with a Content-Length header.")
-    bundle = request.resolver_match and request.resolver_match.view_name in _BUNDLE_ROUTES
-    limit = MAX_BUNDLE_BYTES if bundle else MAX_FILE_BYTES
+    bundle_route = request.resolver_match and request.resolver_match.view_name in _BUNDLE_ROUTES
+    bundle = bundle_route and request.content_type == "multipart/form-data"
+    limit = MAX_BUNDLE_BYTES if bundle else _MAX_PAGES_BYTES if bundle_route else MAX_FILE_BYTES
     if stated.isdecimal() and int(stated) > limit + _ROOM_FOR_FIELDS:
         raise TooLarge(Problem(message=f"That is too large. The limit is {limit // MB} MB."))
     if not bundle:
-        if stated.isdecimal() and len(request.body) < int(stated):
+        if stated.isdecimal() and _length_read(request) < int(stated):
             raise Refused("cut_short", "The request was cut short. Send it again.")
-        request.META[_ARRIVED] = timezone.now()
+        request.META.setdefault(_ARRIVED, timezone.now())
+
+
+def _length_read(request: HttpRequest) -> int:
+    try:
+        return len(request.body)
+    except UnreadablePostError as error:
+        if refusal := outage(error):
+            raise refusal from None
+        return 0
 
 
 def arrival(request: HttpRequest) -> datetime:

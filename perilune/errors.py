@@ -1,13 +1,17 @@
 """Error responses: JSON under /api/, and a page everywhere else."""
 
+import sys
 from dataclasses import asdict
 from http import HTTPStatus
 
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 from competition.errors import NotAllowed, NotFound, OverLimit, Refused
-from kinds.problems import BadInput
+from kinds.problems import BadInput, Problem, TooLarge
+from perilune.outages import outage_behind
 from perilune.refusals import describe
 
 
@@ -17,6 +21,11 @@ class Unavailable(Refused):
 
 class Broken(Refused):
     status = 500
+
+
+def outage(error: BaseException | None) -> Unavailable | None:
+    message = outage_behind(error)
+    return Unavailable("unavailable", message) if message else None
 
 
 def error_response(request: HttpRequest, error: Refused | BadInput) -> HttpResponse:
@@ -35,8 +44,17 @@ def error_response(request: HttpRequest, error: Refused | BadInput) -> HttpRespo
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    limits: dict[type, str] = {
+        TooManyFieldsSent: f"{settings.DATA_UPLOAD_MAX_NUMBER_FIELDS:,} fields",
+        TooManyFilesSent: f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES:,} files",
+        RequestDataTooBig: "2.5 MB beside its files",
+    }
+    if too_much := limits.get(type(exception)):
+        message = f"A request may have {too_much} at most."
+        return error_response(request, TooLarge(Problem(message=message)))
     message = "The request is malformed, or names a host that this server does not answer for."
-    return error_response(request, Refused("bad_request", message))
+    # Django takes a session that could not be saved, for whatever reason, for a bad request.
+    return error_response(request, outage(exception) or Refused("bad_request", message))
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -58,6 +76,6 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return error_response(
-        request, Broken("server_error", "Something broke on our side. It is logged.")
-    )
+    """Also meets what fails in a middleware, where `Refusals` does not reach."""
+    broken = Broken("server_error", "Something broke on our side. It is logged.")
+    return error_response(request, outage(sys.exception()) or broken)

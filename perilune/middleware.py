@@ -1,15 +1,13 @@
-import logging
+import tempfile
 from collections.abc import Callable
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 
 from competition.errors import Refused
-from kinds.problems import BadInput
+from kinds.problems import BadInput, Problem, quoted
+from kinds.text import unstorable
 from perilune import bodies
-from perilune.errors import Unavailable, error_response
-
-log = logging.getLogger(__name__)
+from perilune.errors import error_response, outage
 
 
 class _Middleware:
@@ -23,11 +21,21 @@ class _Middleware:
 class RequestBodies(_Middleware):
     """Stands before the CSRF check, which would read a body of any size."""
 
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        super().__init__(get_response)
+        tempfile.gettempdir()  # Python looks for it only once, and finds none on a full disk.
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        # All is read as UTF-8. A sender could name a codec that makes surrogates, or no text.
+        if request.encoding:
+            request.encoding = "utf-8"
+        return super().__call__(request)
+
     def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
-        if request.method in ("GET", "HEAD"):
-            return None
         try:
-            bodies.receive(request)
+            _require_storable_address(request)
+            if request.method not in ("GET", "HEAD"):
+                bodies.receive(request)
         except (Refused, BadInput) as error:
             return error_response(request, error)
         return None
@@ -37,7 +45,13 @@ class Refusals(_Middleware):
     """Turns a refusal that no view dealt with into a page, or into JSON under /api/."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, OperationalError | InterfaceError):
-            log.error("A request failed in the database (%s).", type(error).__name__)
-            error = Unavailable("unavailable", "The database is not answering. Try again shortly.")
-        return error_response(request, error) if isinstance(error, Refused | BadInput) else None
+        refusal = error if isinstance(error, Refused | BadInput) else outage(error)
+        return error_response(request, refusal) if refusal else None
+
+
+def _require_storable_address(request: HttpRequest) -> None:
+    if fault := unstorable(request.path):
+        raise BadInput(Problem(message=fault))
+    for name, values in request.GET.lists():
+        if fault := unstorable("".join((name, *values))):
+            raise BadInput(Problem(field=quoted(name).strip('"'), message=fault))

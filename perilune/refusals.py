@@ -20,6 +20,8 @@ def describe(error: Refused | BadInput) -> Refusal:
         status, code = (413, "too_large") if isinstance(error, TooLarge) else (400, "bad_input")
         return Refusal(status, code, str(error), error.problems)
     headers = {"Retry-After": str(error.retry_after)} if isinstance(error, OverLimit) else {}
+    if error.status == 503:
+        headers["Retry-After"] = "5"
     if error.status == 401:
         headers["WWW-Authenticate"] = "Bearer"
     return Refusal(error.status, error.code, error.message, [], headers)

@@ -31,9 +31,11 @@ def relabel(test_set: TestSet, labels: Collection[Mapping[str, Any]]) -> TestSet
     """Each names a `copy`, an `example` counted from 1, and its right `shows_behavior`."""
     if labels and not test_set.labelled:
         raise BadInput(Problem(message="It has no labels yet. Run the checks, which give them."))
-    problems, by_name = Problems(), {copy.name: copy.examples for copy in test_set.copies}
+    problems, by_name = Problems(), {copy.name: copy for copy in test_set.copies}
+    for name in by_name.keys() & {label["copy"] for label in labels}:
+        by_name[name].examples = list(by_name[name].examples)  # A spooled one would not change.
     for row, label in enumerate(labels, start=1):
-        examples = by_name.get(label["copy"], [])
+        examples = by_name[label["copy"]].examples if label["copy"] in by_name else ()
         if 1 <= label["example"] <= len(examples):
             example = examples[label["example"] - 1]
             example.label, example.by_model = label["shows_behavior"], False

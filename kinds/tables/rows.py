@@ -5,12 +5,18 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeVar
 
-from kinds.problems import Problems, quoted
+from kinds.problems import MAX_PROBLEMS, Problem, Problems, TooLarge, quoted
 from kinds.tables.writing import CANARY, unguarded
 from kinds.text import keyword, tidy, unstorable
 
+T = TypeVar("T")
+
 HEADER_WITHIN = 30
+# As in a spreadsheet. Blank ones count.
+MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
+MAX_CELL_CHARACTERS = 100_000
 _TOO_MANY_CELLS = (
     "The row has more cells than the header. "
     "Put double quotes around any text that holds the separator."
@@ -36,6 +42,11 @@ _NOT_TEXT: dict[type, str] = {
     list: "Expected text.",
     BrokenFormula: "The cell is a formula with no result. To start text with =, type ' first.",
 }
+
+
+def _endless(text: str) -> str | None:
+    too_long = len(text) > MAX_CELL_CHARACTERS
+    return f"The cell has {len(text):,} characters, which is far too many." if too_long else None
 
 
 @dataclass(slots=True)
@@ -79,15 +90,23 @@ class Table:
         self.whole = False
         self.problems.add(message, file=self.file, row=row)
 
+    def counted(self, rows: Iterable[T]) -> Iterator[tuple[int, T]]:
+        for number, row in enumerate(rows, start=1):
+            if number > MAX_ROWS:
+                message = f"The table has over {MAX_ROWS:,} rows, blank ones included."
+                raise TooLarge(Problem(file=self.file, row=number, message=message))
+            yield number, row
+
     def named_in(self, cells: Iterable[object]) -> int:
-        return len({keyword(str(cell)) for cell in cells} & set(self.columns))
+        return len({keyword(str(cell)) for cell in set(cells)} & set(self.columns))
 
     def from_grid(self, grid: Iterable[Sequence[object]]) -> Iterator[Row]:
-        numbered = enumerate(grid, start=1)
+        numbered = self.counted(grid)
         header = self._find_header(numbered)
         places = {name: header.index(name) if name in header else math.inf for name in self._all}
         width = max(place for place, name in enumerate(header) if name) + 1
-        narrowest, overlong = math.inf, []
+        narrowest, guarded = math.inf, CANARY in header
+        overlong: list[tuple[Row, int]] = []
         for number, cells in numbered:
             # A table copied from a chat ends in the fence of its code block.
             if all(cell in (None, "", "```") for cell in cells):
@@ -95,13 +114,15 @@ class Table:
             values = {
                 name: cells[int(at)] if at < len(cells) else "" for name, at in places.items()
             }
-            if CANARY in header:
+            if guarded:
                 values = {name: unguarded(value) for name, value in values.items()}
             row = self._row(number, values)
+            reportable = MAX_PROBLEMS * (2 if len(cells) > narrowest else 1)
             if any(cell is not None and str(cell).strip() for cell in cells[width:]):
                 self._refuse_named(row, None, _TOO_MANY_CELLS)
-            elif len(cells) > len(header) and cells[width - 1]:
-                overlong.append((row, len(cells)))
+            elif len(cells) > len(header) and cells[width - 1] and len(overlong) < reportable:
+                name = {self.columns[0]: row[self.columns[0]][:100]}
+                overlong.append((Row(self, number, name), len(cells)))
             if any(row.cells.values()):
                 narrowest = min(narrowest, len(cells))
                 yield row
@@ -160,8 +181,8 @@ class Table:
         for column, value in values.items():
             if isinstance(value, float) and value.is_integer():
                 value = int(value)
-            text = "" if value is None else str(value)
-            fault = _NOT_TEXT.get(type(value)) or unstorable(text)
+            text = "" if value is None or type(value) in _NOT_TEXT else str(value)
+            fault = _NOT_TEXT.get(type(value)) or _endless(text) or unstorable(text)
             row.cells[column] = "" if fault else tidy(text)
             if fault:
                 self._refuse_named(row, column, fault)

@@ -1,15 +1,20 @@
 """Reads xlsx a row at a time, so that a sheet with one far-off cell costs no memory."""
 
+import shutil
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice
+from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
-from kinds.archives import open_zip
+from kinds.archives import MB, open_zip
 from kinds.problems import BadInput
 from kinds.tables.rows import HEADER_WITHIN, BrokenFormula, Table, Unreadable
+from kinds.tables.workbook_parts import MeteredParts
 
-MAX_ROWS = 1_048_576
+# A workbook's texts are all held in memory while it is read.
+MAX_UNPACKED_BYTES = 100 * MB
 MAX_COLUMNS = 64
 
 # These are about styles and extensions, which do not matter here.
@@ -20,17 +25,22 @@ Cells = Sequence[Any]
 
 def sheet_rows(stream: IO[bytes], table: Table, max_unpacked: int) -> Iterator[Sequence[object]]:
     """The rows of the one sheet that has the table's columns."""
+    # Inside a bundle's zip, each step back in the stream would inflate it again from its start.
+    with SpooledTemporaryFile(2 * MB) as copy:
+        shutil.copyfileobj(stream, copy)
+        limit = min(max_unpacked, MAX_UNPACKED_BYTES)
+        yield from _sheet_rows(partial(_sheets, copy, table.file, limit), table)
+
+
+def _sheet_rows(load: Callable[..., list[Any]], table: Table) -> Iterator[Sequence[object]]:
     try:
-        open_zip(stream, table.file, max_unpacked)
-        sheets = _sheets(stream, results=False)
+        sheets = load(results=False)
         fitting = [at for at, sheet in enumerate(sheets) if _has_header(sheet, table)] or [0]
         if len(fitting) > 1:
             raise Unreadable("Several sheets have the columns. Keep only the one that you mean.")
-        results = _result_rows(stream, fitting[0])
+        results = _result_rows(load, fitting[0])
         previous = None
         for number, cells in enumerate(_rows(sheets[fitting[0]]), start=1):
-            if number > MAX_ROWS:
-                raise Unreadable(f"The sheet has over {MAX_ROWS:,} rows.")
             if cells is previous:  # Every row that the file skips comes as the same blank one.
                 yield ()
             elif any(cell.data_type in ("f", "e") for cell in cells):
@@ -45,10 +55,14 @@ def sheet_rows(stream: IO[bytes], table: Table, max_unpacked: int) -> Iterator[S
         raise Unreadable("This is not a readable xlsx file. Save it again, or as CSV.") from None
 
 
-def _sheets(stream: IO[bytes], *, results: bool) -> list[Any]:
-    import openpyxl  # Slow to import, and rarely needed.
+def _sheets(stream: IO[bytes], name: str | None, max_unpacked: int, *, results: bool) -> list[Any]:
+    from openpyxl.reader.excel import ExcelReader  # Slow to import, and rarely needed.
 
-    return list(openpyxl.load_workbook(stream, read_only=True, data_only=results).worksheets)
+    parts = MeteredParts(open_zip(stream, name, max_unpacked), name, max_unpacked)
+    reader: Any = ExcelReader(stream, read_only=True, data_only=results, keep_links=False)
+    reader.archive = parts
+    reader.read()
+    return list(reader.wb.worksheets)
 
 
 def _rows(sheet: Any) -> Iterator[Cells]:
@@ -56,9 +70,9 @@ def _rows(sheet: Any) -> Iterator[Cells]:
     yield from sheet.iter_rows(max_col=MAX_COLUMNS)
 
 
-def _result_rows(stream: IO[bytes], sheet: int) -> Iterator[tuple[int, Cells]]:
+def _result_rows(load: Callable[..., list[Any]], sheet: int) -> Iterator[tuple[int, Cells]]:
     """The sheet again, with results in place of formulas. Only read if it has any."""
-    yield from enumerate(_rows(_sheets(stream, results=True)[sheet]), start=1)
+    yield from enumerate(_rows(load(results=True)[sheet]), start=1)
 
 
 def _result(typed: Any, shown: Any) -> object:

@@ -9,7 +9,7 @@ from rest_framework.serializers import Serializer
 
 from competition.entries import MAX_FILE_BYTES
 from kinds.problems import BadInput, Problem, TooLarge
-from kinds.tables.reading import parse_json
+from kinds.tables.json_records import parse_json
 from kinds.tables.rows import Unreadable
 from kinds.text import NOT_UTF8
 from perilune.validating import validated

@@ -13,6 +13,7 @@ from competition.models import Level, Repute
 from competition.round_file import MAX_BUDGET
 from competition.services.record import MAX_REASON
 from judging.models import Scope
+from kinds.text import unstorable
 
 Fields = serializers.Serializer[Any]
 _MOST_ID = 2**31 - 1
@@ -42,6 +43,13 @@ class _Names(ListField):
     def to_internal_value(self, data: Any) -> Any:
         names = super().to_internal_value(data)
         return [name for text in names for name in re.split(r"[\s,;]+", text) if name]
+
+
+class _Time(serializers.DateTimeField):
+    def to_internal_value(self, value: Any) -> Any:
+        if fault := unstorable(str(value)):  # Python's parser would stop reading at a NUL.
+            raise serializers.ValidationError(fault)
+        return super().to_internal_value(value)
 
 
 class Nothing(Fields):
@@ -170,13 +178,13 @@ class Leaking(Reason):
 
 
 class CuttingOff(Reason):
-    before = serializers.DateTimeField(
+    before = _Time(
         allow_null=True, default_timezone=UTC, help_text="Null makes all entries count again."
     )
 
 
 class CuttingOffAt(Reason):
-    before = serializers.DateTimeField(default_timezone=UTC)
+    before = _Time(default_timezone=UTC)
 
 
 class Voiding(Reason):

@@ -5,7 +5,6 @@ import re
 import zipfile
 
 import pytest
-from django.urls import get_resolver
 
 from accounts.models import Notice, User
 from competition.models import TestSet
@@ -14,31 +13,12 @@ from perilune import outputs
 from perilune.flows import awards
 from tests.support.bundles import World
 from tests.support.in_process import Person, entrant, judge_all
+from tests.support.routes import addresses
 
 QUERIES = ("", "?board=private", "?board=public&page=1", "?format=json")
 # Sizes chosen so that no other figure on any page spells a private one.
 WORLD = World(size=339, settings={"playground_limit": 5})
 HIDDEN_FIELDS = ("shows_behavior", "near_miss", "truth", "labels", "digests")
-
-
-def routes(patterns=None, prefix="/"):
-    for entry in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + str(entry.pattern)
-        yield from routes(entry.url_patterns, route) if hasattr(entry, "url_patterns") else [route]
-
-
-def addresses(values):
-    """Every route, with each value for each parameter. A parameter without values is an error."""
-    for route in routes():
-        if route.startswith("/accounts/") and "(?P<" in route:
-            yield re.sub(r"\(\?P<\w+>[^)]*\)", "x", route).replace("^", "").replace("$", "")
-            continue
-        paths = [route]
-        for placeholder, name in re.findall(r"(<(?:\w+:)?(\w+)>)", route):
-            paths = [
-                path.replace(placeholder, str(value)) for path in paths for value in values[name]
-            ]
-        yield from paths
 
 
 def walk(person, values):
@@ -127,6 +107,8 @@ def _console_values(organizer, world):
         "team_id": [organizer.read(f"{at}/teams/?search=rival")["results"][0]["id"]],
         "award_id": [0],
         "appeal_id": [0],
+        "key": ["x"],
+        "uidb36": ["x"],
     }
 
 
