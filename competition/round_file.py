@@ -74,6 +74,7 @@ Amount = Annotated[
     Field(gt=0, lt=MAX_AMOUNT, decimal_places=2),
     AfterValidator(lambda sum: sum.quantize(CENT)),
 ]
+Margin = Annotated[Decimal, Field(ge=0, le=1, decimal_places=6), AfterValidator(Decimal.normalize)]
 
 
 class RoundFile(BaseModel):
@@ -94,7 +95,7 @@ class RoundFile(BaseModel):
     freeze: Instant | None = None
     currency: Annotated[str, AfterValidator(_currency)] = "USD"
     prizes: list[Amount] = Field(default=[], max_length=100)
-    prize_margin: Decimal = Field(default=Decimal("0.05"), ge=0, le=1, decimal_places=6)
+    prize_margin: Margin = Decimal("0.05")
     appeal_days: int = Field(default=7, ge=0, le=365)
     reply_days: int = Field(default=7, ge=1, le=365)
     document_days: int = Field(default=14, ge=1, le=365)

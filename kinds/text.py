@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal
 
 from kinds.problems import Problems
@@ -39,7 +40,12 @@ def unstorable(text: str) -> str | None:
 
 def keyword(text: str) -> str:
     """A column's name or a choice, whatever its case and spacing: "Near miss" is near_miss."""
-    plain = normalized("NFKC", text.strip()[:_LONGEST_KEYWORD]).strip().removesuffix(".").casefold()
+    return _keyword(text.strip()[:_LONGEST_KEYWORD])
+
+
+@lru_cache(256)
+def _keyword(text: str) -> str:
+    plain = normalized("NFKC", text).strip().removesuffix(".").casefold()
     return re.sub(r"[\s_-]+", "_", plain).replace("behaviour", "behavior")
 
 

@@ -26,16 +26,17 @@ class RequestBodies(_Middleware):
         tempfile.gettempdir()  # Python looks for it only once, and finds none on a full disk.
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        # All is read as UTF-8. A sender could name a codec that makes surrogates, or no text.
-        if request.encoding:
-            request.encoding = "utf-8"
+        try:
+            _require_storable_address(request)
+        except BadInput as error:
+            return error_response(request, error)
         return super().__call__(request)
 
     def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
+        if request.method in ("GET", "HEAD"):
+            return None
         try:
-            _require_storable_address(request)
-            if request.method not in ("GET", "HEAD"):
-                bodies.receive(request)
+            bodies.receive(request)
         except (Refused, BadInput) as error:
             return error_response(request, error)
         return None

@@ -1,8 +1,11 @@
 """Small things that tests need from the machine that they run on."""
 
 import os
+import re
 import socket
+import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
@@ -26,3 +29,15 @@ def eventually(look, seconds=90, every=0.05):
         assert time.monotonic() < deadline, f"still not so after {seconds} s"
         time.sleep(every)
     return found
+
+
+def processes_in_group(leader):
+    return [int(pid) for pid in subprocess.check_output(["pgrep", "-g", str(leader)]).split()]
+
+
+def memory_of(pid, figure="VmHWM", forget_peak=False):
+    """In bytes. By default, the most that the process has had in RAM."""
+    if forget_peak:
+        Path(f"/proc/{pid}/clear_refs").write_text("5")
+    status = Path(f"/proc/{pid}/status").read_text()
+    return 1024 * int(re.search(rf"{figure}:\s+(\d+)", status)[1])

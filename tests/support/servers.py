@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import tempfile
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import psycopg
@@ -38,10 +39,24 @@ class Postgres:
     def crash(self):
         self._run("pg_ctl", "stop", "-w", "-m", "immediate")
 
+    def fill_disk(self):
+        """Every write fails until it is restarted, the one at a COMMIT among them."""
+        leader = (self._folder / "data/postmaster.pid").read_text().split()[0]
+        others = subprocess.check_output(["pgrep", "-P", leader], text=True).split()
+        for pid in (leader, *others):  # Some may have ended meanwhile.
+            subprocess.run(["prlimit", "--pid", pid, "--fsize=0:"], user=self._user)
+
+    def restart(self):
+        self._stop_if_running()
+        self.start()
+
     def close(self):
-        if (self._folder / "data/postmaster.pid").exists():
-            self.crash()
+        self._stop_if_running()
         shutil.rmtree(self._folder)
+
+    def _stop_if_running(self):
+        with suppress(subprocess.CalledProcessError):
+            self.crash()
 
     def new_database(self):
         server, name = f"postgresql://perilune@127.0.0.1:{self.port}", f"site_{uuid.uuid4().hex}"
