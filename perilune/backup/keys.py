@@ -16,12 +16,16 @@ def is_generated() -> bool:
     return not os.environ.get("PERILUNE_SECRET_KEY")
 
 
+def is_known(key: str, digest: str) -> bool:
+    return digest in map(manifest.key_digest, [key, *settings.SECRET_KEY_FALLBACKS])
+
+
 def key_to_use(archive: zipfile.ZipFile, digest: str, accept_new: bool) -> str:
     current: str = settings.SECRET_KEY
     carried = manifest.SECRET_KEY in archive.namelist()
     if carried and is_generated():
         return archive.read(manifest.SECRET_KEY).decode()
-    if accept_new or manifest.key_digest(current) == digest:
+    if accept_new or is_known(current, digest):
         return current
     where = (
         f"the key in the backup (unzip -p FILE {manifest.SECRET_KEY})"

@@ -37,7 +37,7 @@ def restore(source: IO[bytes], *, new_key: bool = False) -> Manifest:
         )
     _require_unused(present := schema.tables_after(schema.applied(), "The database"))
     key = keys.key_to_use(archive, about.key_digest, new_key)
-    left_out = keys.KEYED_TABLES if manifest.key_digest(key) != about.key_digest else ()
+    left_out = () if keys.is_known(key, about.key_digest) else keys.KEYED_TABLES
 
     if not schema.applied() <= about.migrations:
         # Not every migration can be undone, and there is nothing to keep.

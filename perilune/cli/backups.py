@@ -33,6 +33,7 @@ def restore(
     from django.conf import settings
     from filelock import FileLock
 
+    from judging.models import Lease
     from perilune.backup import places, restoring
 
     with (
@@ -42,6 +43,7 @@ def restore(
     ):
         about = restoring.restore(source, new_key=new_key)
     prepare()
+    Lease.objects.all().delete()  # Their workers belong to the other install.
     print(f"Restored the backup of {about.made:%Y-%m-%d %H:%M:%S} UTC, with {about.rows:,} rows.")
 
 
