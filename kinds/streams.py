@@ -2,12 +2,13 @@
 
 import io
 import zipfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Mapping
 
 PIECE = 64 * 1024
+Pieces = Generator[bytes, None, None]
 
 
-def text_pieces(lines: Iterable[str]) -> Iterator[bytes]:
+def text_pieces(lines: Iterable[str]) -> Pieces:
     held, size = [], 0
     for line in lines:
         held.append(line)
@@ -33,7 +34,7 @@ class _Outlet(io.BytesIO):
         raise OSError
 
 
-def zip_pieces(files: Mapping[str, Iterable[str]]) -> Iterator[bytes]:
+def zip_pieces(files: Mapping[str, Iterable[str]]) -> Pieces:
     outlet = _Outlet()
     # Higher levels crawl on verdicts, which have only two letters.
     with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
