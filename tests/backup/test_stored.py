@@ -39,5 +39,6 @@ def test_a_stored_database_opens_whole(install, backup, database):
     assert revealed.verify(site.api().get("rounds/final/revealed.zip").content, "a.zip").ranks == 8
 
     world = World("open").rotated()
-    sent = people["cy"].submit(world, world.perfect())
-    assert people["cy"].once(sent, "scored")["public"] == world.expected(world.perfect(), "public")
+    answers = world.perfect("a")
+    sent = people["cy"].submit(world, answers)
+    assert people["cy"].once(sent, "scored")["public"] == world.expected(answers, "public")

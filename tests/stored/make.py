@@ -39,7 +39,10 @@ def enter(people, world):
     for number, (name, team) in enumerate(TEAMS.items()):
         people[name].join(world, team).raise_for_status()
         right = " ".join(("a-0", "a-1", "c-0", "c-1", "d-0", "d-1")[number:])
-        for answers in (world.answers(b=("plain", "brand")), world.answers(a=right, c=right, d=right)):
+        for answers in (
+            world.answers(b=("plain", "brand")),
+            world.answers(a=right, c=right, d=right),
+        ):
             sent = people[name].submit(world, answers, message='Two\tlines,\n"quoted" \\N')
             people[name].once(sent, "scored")
     post(people["ann"], f"rounds/{world.slug}/invitations/", username="abe")
@@ -53,21 +56,23 @@ def hold_rounds(people):
     for world in (final, running, closed, void):
         enter(people, world)
     olga.upload(World("draft").zip()).raise_for_status()
-    post(olga, "rounds/void/void/", reason="Its test set leaked")
+    post(olga, "rounds/void/void/", reason="Its test set leaked", slug="successor")
     post(olga, "rounds/closed/close/")
     post(olga, "rounds/final/close/")
 
     olga.rotate(running.rotated()).raise_for_status()
     eventually(lambda: olga.version(running, 2)["state"] == "ready", every=0.3)
     olga.apply(running, 2).raise_for_status()
-    post(olga, "rounds/open/announcements/", title="A new test set", text="Scores *have* moved.")
+    post(olga, "rounds/open/announcements/", title="A new test set", body="Scores *have* moved.")
     post(ann, "rounds/open/questions/", text="Are the copies the same?")
     [team] = olga.read("rounds/open/teams/?search=Di")["results"]
     post(olga, f"rounds/open/teams/{team['id']}/disqualify/", reason="Shared an account")
 
     olga.finalize(final)
     eventually(lambda: len(olga.ranking(closed, "private")) == len(TEAMS), every=0.3)
-    first, second, *_ = (f"awards/{one['id']}" for one in olga.read("rounds/final/awards/")["results"])
+    first, second, *_ = (
+        f"awards/{one['id']}" for one in olga.read("rounds/final/awards/")["results"]
+    )
     post(people["bob"], f"{second}/decline/")
     post(olga, f"{first}/offer/")
     post(ann, f"{first}/accept/")

@@ -28,6 +28,7 @@ class Install(Site):
     def __init__(self, folder, provider, postgres=None, **environment):
         folder.mkdir()
         environment |= {"PERILUNE_JUDGE_URL": provider.url, "PERILUNE_JUDGE_MODEL": "test-model"}
+        environment["PERILUNE_TOKEN_RATE"] = "1000000"
         if postgres:
             environment["DATABASE_URL"] = postgres.new_database()
         super().__init__(folder, **environment)

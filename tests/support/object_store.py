@@ -1,6 +1,7 @@
 """An S3-compatible store of the tests' own: SeaweedFS, on loopback and with no telemetry."""
 
 import json
+import os
 import shutil
 import subprocess
 import tempfile
@@ -22,7 +23,7 @@ class ObjectStore:
         keys = [{"accessKey": _KEY_ID, "secretKey": _SECRET}]
         identity = {"name": "tests", "credentials": keys, "actions": ["Admin"]}
         (self._folder / "keys.json").write_text(json.dumps({"identities": [identity]}))
-        ports = {
+        self._ports = ports = {
             f"{part}.port{kind}": free_port()
             for part in ("master", "volume", "filer", "s3")
             for kind in ("", ".grpc")
@@ -32,7 +33,7 @@ class ObjectStore:
             "ip.bind": "127.0.0.1",
             "master.telemetry": "false",
             "master.raftHashicorp": "true",  # It elects itself sooner.
-            "master.electionTimeout": "200ms",
+            "master.electionTimeout": "500ms",
             "master.volumeSizeLimitMB": 64,
             "dir": ".",
             "filer.localSocket": "filer.sock",
@@ -41,11 +42,12 @@ class ObjectStore:
             "s3.localSocket": "s3.sock",
             "s3.port.iceberg": 0,
         }
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             ["weed", "-logdir=.", "server", *(f"-{name}={one}" for name, one in options.items())],
             cwd=self._folder,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
+            stdout=self._log,
+            stderr=subprocess.STDOUT,
         )
         self.address = f"http://127.0.0.1:{ports['s3.port']}"
         self.environment = {
@@ -54,7 +56,11 @@ class ObjectStore:
             "PERILUNE_STORE_SECRET": _SECRET,
         }
         self.bucket = Bucket(**read_stores(self.environment)["default"]["OPTIONS"]).bucket
-        eventually(self._takes_files, every=0.2)
+        try:
+            eventually(self._takes_files, every=0.2)
+        except BaseException:
+            self.close()
+            raise
 
     def put(self, name, content):
         self.bucket.put_object(Key=name, Body=content)
@@ -65,10 +71,14 @@ class ObjectStore:
     def close(self):
         self._process.kill()
         self._process.wait()
+        self._log.close()
+        for port in self._ports.values():  # It has no option for where these go.
+            for socket in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+                socket.unlink()
         shutil.rmtree(self._folder)
 
     def _takes_files(self):
-        assert self._process.poll() is None
+        assert self._process.poll() is None, os.pread(self._log.fileno(), 100_000, 0)[-2000:]
         with suppress(Exception):
             self.bucket.create()
         with suppress(Exception):
