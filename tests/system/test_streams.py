@@ -44,8 +44,10 @@ def test_slow_readers_leave_the_database_to_others(crowded):
             return stalled.enter_context(person.stream("GET", path)).status_code
 
         assert [start(olga, EXPORT) for _ in range(5)] == [200] * 4 + [429]
-        assert {start(visitor, "rounds/final/revealed.zip") for _ in range(20)} == {200}
+        assert {start(visitor, "rounds/final/revealed.zip") for _ in range(10)} == {200}
         assert olga.read("rounds/draft/")["state"] == "draft"
+        with psycopg.connect(crowded.environment["DATABASE_URL"]) as database:
+            assert database.execute(f"SELECT count(*) {_OTHERS}").fetchone()[0] < 10
 
 
 def test_a_dropped_download_frees_its_connection_and_a_failed_one_shows(crowded):
