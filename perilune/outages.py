@@ -3,20 +3,19 @@
 import errno
 import logging
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, InternalError, OperationalError
 
 log = logging.getLogger(__name__)
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
-_READ_ONLY = "25006"  # PostgreSQL's code, from a standby or a host that has run out of room.
+# PostgreSQL gives the last when it is read-only, or cannot write its log.
+_DATABASE = (OperationalError, InterfaceError, InternalError)
 
 
 def outage_behind(error: BaseException | None) -> str | None:
     """Looks at what led to the error too, since cleaning up after an outage can fail in any way."""
     while error:
-        if isinstance(error, OperationalError | InterfaceError) or (
-            getattr(error, "sqlstate", None) == _READ_ONLY
-        ):
+        if isinstance(error, _DATABASE):
             # The type alone, since a database's message can quote a row.
             log.error("A request failed in the database (%s).", _kind(error))
             return "The database is not answering, or has no room. Try again shortly."
