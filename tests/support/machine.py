@@ -2,6 +2,8 @@
 
 import os
 import re
+import resource
+import shutil
 import socket
 import subprocess
 import time
@@ -29,6 +31,11 @@ def eventually(look, seconds=90, every=0.05):
         assert time.monotonic() < deadline, f"still not so after {seconds} s"
         time.sleep(every)
     return found
+
+
+def require_process_tools():
+    if not (hasattr(resource, "prlimit") and shutil.which("prlimit") and shutil.which("pgrep")):
+        leave_out("Watching and limiting another process takes Linux, prlimit and pgrep.")
 
 
 def processes_in_group(leader):
