@@ -38,10 +38,16 @@ class _Blank(models.Expression):
 
 
 class _Compiled:
-    def __init__(self, queryset: Any) -> None:
+    def __init__(self, queryset: Any, lock: str) -> None:
         self._iterable = queryset._iterable_class
-        self._compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
-        self._sql, self._parameters = self._compiler.as_sql()
+        compiler = self._compiler = queryset.query.get_compiler(DEFAULT_DB_ALIAS)
+        self._sql, self._parameters = compiler.as_sql()
+        # SQLite has no row locks, and needs none: its transactions run one at a time.
+        if lock and compiler.connection.features.has_select_for_update:
+            self._sql += f" {lock}"
+        converters = compiler.get_converters([one[0] for one in compiler.select])
+        compiler.get_converters = lambda _: converters
+        compiler.has_composite_fields = lambda _: False
 
     def run(self, values: list[object]) -> list[Any]:
         connection: Any = connections[DEFAULT_DB_ALIAS]
@@ -72,11 +78,14 @@ def _cursor(connection: Any) -> Any:
         return connection._prepare_cursor(ServerBindingCursor(connection.connection))  # type: ignore[call-arg]
 
 
-def prepared(build: Callable[P, models.QuerySet[Any, Row]]) -> Callable[P, list[Row]]:
+def prepared(
+    build: Callable[P, models.QuerySet[Any, Row]], lock: str = ""
+) -> Callable[P, list[Row]]:
     """Turns a function that gives a queryset into one that gives its rows.
 
     Arguments are positional: numbers, texts, times, UUIDs, or short lists of them that are not
     empty. The function runs once, with blanks for them, so it can only put them in the query.
+    `lock` is a locking clause that Django has no word for.
     """
 
     @lru_cache(maxsize=64)
@@ -88,7 +97,7 @@ def prepared(build: Callable[P, models.QuerySet[Any, Row]]) -> Callable[P, list[
             else _Blank(next(places), kind)
             for kind in kinds
         ]
-        return _Compiled(build(*blanks))  # type: ignore[call-arg]
+        return _Compiled(build(*blanks), lock)  # type: ignore[call-arg]
 
     @wraps(build)
     def run(*arguments: Any) -> list[Row]:

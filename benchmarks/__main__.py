@@ -11,6 +11,8 @@ from benchmarks import (
     peer,
     remote,
     resubmission,
+    routes,
+    rush,
     scaling,
     serving,
     startup,
@@ -33,6 +35,9 @@ BENCHMARKS: dict[str, Callable[[int], Table]] = {
     "startup": startup.speed,
     "board": serving.board,
     "accepting": serving.accepting,
+    "rush": rush.deadline,
+    "workers": rush.workers,
+    "routes": routes.growth,
 }
 
 

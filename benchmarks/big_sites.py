@@ -36,7 +36,7 @@ class BigSite(BenchSite):
 
     def launch(self, command: str, cores: set[int] | None = None) -> Popen[bytes]:
         with on_cores(cores or set(_CORES)):
-            return self.start(command)
+            return self.start(*command.split())
 
     def query(self, sql: str, *values: object) -> list[Any]:
         with psycopg.connect(self.environment["DATABASE_URL"], autocommit=True) as connection:

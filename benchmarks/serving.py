@@ -81,10 +81,9 @@ def accepting(repeats: int) -> Table:
             floors.append(hammer(floor_port, listing, SECONDS).rate(200))
             accepted += load.statuses[202]
             waits += load.waits
-        if site.query("SELECT count(*) FROM judging_evaluation WHERE scored IS NULL") != [
-            (accepted,)
-        ]:
-            raise RuntimeError("The entries in the queue are not those that were acknowledged.")
+        [(stored,)] = site.query("SELECT count(*) FROM judging_evaluation")
+        if stored != LARGE * crowds.ENTRIES_A_TEAM + accepted:
+            raise RuntimeError("The entries that are stored are not those that were acknowledged.")
     each = [one / base for one, base in zip(ours, floors, strict=True)]
     slow = f"{1000 * quantiles(waits, n=100)[-1]:.0f}"
     table.add(spread(ours), spread(floors), spread(each, ".0%"), slow)

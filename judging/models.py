@@ -79,6 +79,8 @@ class Grading(models.Model):
     problems = models.JSONField(default=list)
     override_reason = models.TextField(default="")
     calls = models.PositiveBigIntegerField(null=True, help_text="What its rescoring has to buy.")
+    backlog = models.PositiveBigIntegerField(default=0, help_text="The evaluations that it needs.")
+    begun = models.PositiveBigIntegerField(default=0, help_text="Of those, the scored or queued.")
 
     applied = models.DateTimeField(null=True)
     replaced = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")

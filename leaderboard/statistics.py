@@ -48,32 +48,44 @@ def compare(points: Points, others: Points, sizes: Points) -> Comparison:
     return Comparison(difference, (difference - reach, difference + reach), p, [])
 
 
-def plausible_ranks(
-    own: Sequence[Points], everyone: Sequence[Points], sizes: Points
-) -> list[tuple[int, int]]:
-    """From just below the teams that are clearly better to just above those clearly worse."""
-    if len(sizes) < LEAST_DIFFERING or not own:
-        return [(1, len(everyone))] * len(own)
-    # Most teams of a moonshot have the same points on every copy.
-    distinct, teams = np.unique(np.array(everyone), axis=0, return_counts=True)
-    critical, ranges = _critical(len(sizes)), {}
-    for points in set(map(tuple, own)):
-        differences = distinct - np.array(points)
-        lead, error = _ratio(differences, np.array(sizes))
-        clear = (np.abs(lead) > critical * error) & (
+class Crowd:
+    """Every team's points on each copy. Most teams of a moonshot have the same."""
+
+    def __init__(self, everyone: Sequence[Points], sizes: Points) -> None:
+        self._sizes = np.array(sizes)
+        table = np.array(everyone, dtype=np.int32).reshape(len(everyone), len(sizes))
+        self._distinct, self._teams = np.unique(table, axis=0, return_counts=True)
+        self._distinct = np.asfortranarray(self._distinct)  # Sums across copies are then quick.
+        self._ranks: dict[tuple[int, ...], tuple[int, int]] = {}
+
+    def plausible_ranks(self, points: Points) -> tuple[int, int]:
+        """From just below the teams that are clearly better to just above those clearly worse."""
+        if (key := tuple(points)) not in self._ranks:
+            better, worse = self._clearly_apart(key) if len(key) >= LEAST_DIFFERING else (0, 0)
+            self._ranks[key] = 1 + better, int(self._teams.sum()) - worse
+        return self._ranks[key]
+
+    def reaching(self, place: int, points: float) -> tuple[int, int]:
+        """How many teams have at least these points on one copy, and the most that any has."""
+        of_copy = self._distinct[:, place]
+        return int(self._teams[of_copy >= points].sum()), int(of_copy.max(initial=0))
+
+    def _clearly_apart(self, points: Points) -> tuple[int, int]:
+        differences = self._distinct - np.array(points)
+        lead, error = _ratio(differences, self._sizes)
+        clear = (np.abs(lead) > _critical(len(points)) * error) & (
             np.count_nonzero(differences, axis=1) >= LEAST_DIFFERING
         )
-        better, worse = (int(teams[clear & side].sum()) for side in (lead > 0, lead < 0))
-        ranges[points] = 1 + better, len(everyone) - worse
-    return [ranges[tuple(points)] for points in own]
+        better, worse = (int(self._teams[clear & side].sum()) for side in (lead > 0, lead < 0))
+        return better, worse
 
 
 def _ratio(points: NDArray[np.int64], sizes: NDArray[np.int64]) -> tuple[Floats, Floats]:
     """The share along the last axis, and its standard error with the copies as clusters."""
     share = points.sum(axis=-1) / sizes.sum()
     residuals = points - np.expand_dims(share, -1) * sizes
-    copies = len(sizes)
-    return share, np.sqrt(copies / (copies - 1) * (residuals**2).sum(axis=-1)) / sizes.sum()
+    squares, copies = np.einsum("...i,...i", residuals, residuals), len(sizes)
+    return share, np.sqrt(copies / (copies - 1) * squares) / sizes.sum()
 
 
 def _critical(copies: int) -> float:

@@ -31,6 +31,7 @@ from leaderboard.selectors.boards import Board
 from leaderboard.selectors.entries import finals_as_they_stand
 from leaderboard.services.standings import rebuild_boards
 from perilune.flows.submitting import submit
+from tests.support.routes import routes as every_route
 
 DAYS = 60
 
@@ -73,6 +74,16 @@ def judge_the_finals() -> None:
         rescorer.evaluate(ids)
 
 
+@transaction.atomic
+def rank() -> None:
+    """Puts the finals that `judge_the_finals` scored on the private board."""
+    rebuild_boards(required_grading(Round.objects.get(slug="marked")))
+
+
+def routes() -> list[str]:
+    return list(every_route())
+
+
 def land(seconds: float, per_second: int) -> list[str]:
     """Submits entries that each take the lead once a worker has scored them. Gives their ids."""
     chance, round = random.Random(), Round.objects.get()
@@ -102,7 +113,9 @@ def land(seconds: float, per_second: int) -> list[str]:
 
 def _join(round: Round, numbers: list[int]) -> list[tuple[Team, User]]:
     names, terms = list(map(crowds.team_name, numbers)), current_terms(round)
-    users = User.objects.bulk_create(User(username=name, password="!") for name in names)
+    users = User.objects.bulk_create(
+        User(username=name, email=f"{name}@example.org", password="!") for name in names
+    )
     teams = Team.objects.bulk_create(
         Team(round=round, name=name, folded_name=name, entries=crowds.ENTRIES_A_TEAM)
         for name in names
@@ -169,4 +182,5 @@ def _copy(rows: Sequence[Model]) -> None:
 
 
 def answer(call: str, **arguments: Any) -> object:
-    return {one.__name__: one for one in (fill, judge_the_finals, land)}[call](**arguments)
+    calls = (fill, judge_the_finals, rank, routes, land)
+    return {one.__name__: one for one in calls}[call](**arguments)

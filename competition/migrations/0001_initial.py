@@ -921,6 +921,12 @@ class Migration(migrations.Migration):
                 models.F("fingerprint"), models.F("round"), models.F("how"), name="exposed_once"
             ),
         ),
+        migrations.AddIndex(
+            model_name="team",
+            index=models.Index(
+                models.F("round"), condition=models.Q(("baseline", True)), name="baselines"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="team",
             constraint=models.UniqueConstraint(

@@ -19,6 +19,7 @@ class Team(models.Model):
     baseline = models.BooleanField(default=False, help_text="An organizer's entry, with no rank.")
 
     class Meta:
+        indexes = [models.Index("round", condition=Q(baseline=True), name="baselines")]
         constraints = [models.UniqueConstraint("round", "folded_name", name="one_team_a_name")]
 
 

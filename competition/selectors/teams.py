@@ -1,4 +1,3 @@
-import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
@@ -23,7 +22,7 @@ from competition.models import (
 from competition.selectors.rounds import Viewer, live_copies, runs
 from competition.selectors.test_sets import prints_of
 from competition.times import utc_day, written
-from kinds.text import JOINERS
+from kinds.text import JOINERS, normalized
 
 _INVISIBLE = JOINERS + "\u115f\u1160\u2800\u3164\uffa0\u034f\ufe0e\ufe0f"
 
@@ -152,7 +151,7 @@ def listed_submissions(team: Team) -> QuerySet[Submission]:
 def folded(name: str) -> str:
     """Equal for team names that a reader would take for the same."""
     visible = "".join(mark for mark in name if mark not in _INVISIBLE)
-    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
+    return " ".join(normalized("NFKC", visible).casefold().split())
 
 
 def team_named(round: Round, name: str) -> Team | None:

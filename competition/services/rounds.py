@@ -2,11 +2,11 @@
 
 from dataclasses import asdict
 
-from django.db import connection
 from django.db.models import Q
 from django.utils import timezone
 
 from accounts.models import User
+from accounts.prepared import prepared
 from competition.errors import Conflict
 from competition.models import Membership, Round, State
 from competition.models.rounds import CHECK_LEASE, claim_time
@@ -42,10 +42,11 @@ def require_state(round: Round, *states: State) -> None:
 
 def hold_round(round: Round) -> Round:
     """The round as it is now. Many entrants can hold it at once; `lock_round` waits for them."""
-    # SQLite has no row locks, and needs none: its transactions run one at a time.
-    lock = " FOR KEY SHARE" if connection.features.has_select_for_update else ""
-    [held] = Round.objects.raw(f"SELECT * FROM competition_round WHERE id = %s{lock}", [round.pk])
+    [held] = _held(round.pk)
     return held
+
+
+_held = prepared(lambda round_id: Round.objects.filter(pk=round_id), lock="FOR KEY SHARE")
 
 
 def start_check(round: Round, actor: User, override_reason: str, *, only: bool = False) -> None:

@@ -144,6 +144,18 @@ class Migration(migrations.Migration):
                         help_text="What its rescoring has to buy.", null=True
                     ),
                 ),
+                (
+                    "backlog",
+                    models.PositiveBigIntegerField(
+                        default=0, help_text="The evaluations that it needs."
+                    ),
+                ),
+                (
+                    "begun",
+                    models.PositiveBigIntegerField(
+                        default=0, help_text="Of those, the scored or queued."
+                    ),
+                ),
                 ("applied", models.DateTimeField(null=True)),
                 ("reason", models.TextField(default="")),
                 (

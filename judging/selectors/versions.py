@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
@@ -65,7 +65,8 @@ def state_of(grading: Grading) -> str:
 
 
 def rescoring_of(grading: Grading) -> Rescoring:
-    counts = grading.evaluations.aggregate(done=Count("scored"), total=Count("pk"))
+    queued = 0 if grading.applied else grading.evaluations.filter(PENDING, bulk=True).count()
+    counts = {"done": max(grading.begun - queued, 0), "total": grading.backlog}
     if (state := state_of(grading)) != "rescoring":
         return Rescoring(state, waiting_reason=None, **counts)
     reason = grading.judge.paused.advice if grading.judge.paused else None

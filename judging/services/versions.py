@@ -52,6 +52,11 @@ def keep_claim(grading: Grading, *, retry_soon: bool = False) -> bool:
     return bool(same.update(claimed=claim_time(retry_soon=retry_soon)))
 
 
+def note_progress(grading: Grading, begun: int, backlog: int) -> None:
+    grading.begun, grading.backlog = begun, backlog
+    grading.save(update_fields=["begun", "backlog"])
+
+
 def move_on(grading: Grading, stage: Stage, *fields: str) -> None:
     grading.stage = stage
     grading.save(update_fields=["stage", *fields])

@@ -1,9 +1,9 @@
 """Signs of cheating in descriptions. They are for a person to weigh, and prove nothing."""
 
-import heapq
 import re
 import unicodedata
 import zlib
+from array import array
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -41,31 +41,50 @@ def matching(entries: Iterable[tuple[T, int, Sequence[Answer]]]) -> Iterator[tup
     Entries come in order of arrival, each with its team. Only those that share one of their few
     lowest hashes are compared, so the work grows with the entries and not with their pairs.
     """
-    buckets: dict[int, dict[int, tuple[T, Sequence[Answer]]]] = defaultdict(dict)
+    buckets: dict[int, dict[int, tuple[T, Sequence[int]]]] = defaultdict(dict)
     for entry, team, answers in entries:
         if len(own := _phrases(answers)) < LEAST_PHRASES:
             continue
-        sketch = heapq.nsmallest(SKETCH, own)
+        sketch = _lowest(own)
         earlier = {
             id(seen): seen
             for one in sketch
             for other, seen in buckets[one].items()
             if other != team
         }
-        likeness = [(_overlap(own, _phrases(theirs)), other) for other, theirs in earlier.values()]
+        likeness = [(_overlap(own, theirs), other) for other, theirs in earlier.values()]
         share, closest = max(likeness, key=lambda pair: pair[0], default=(0.0, entry))
         if share >= ALIKE:
             yield entry, closest, share
-        kept = entry, answers
+        kept = entry, array("I", own)
         for bucket in (buckets[one] for one in sketch):
             if team in bucket or len(bucket) < MOST_IN_A_BUCKET:
                 bucket[team] = kept
 
 
+def sketch_of(answers: Sequence[Answer]) -> tuple[int, ...]:
+    """A few numbers, most of which alike entries share."""
+    return _lowest(_phrases(answers))
+
+
+def worth_comparing(
+    sketches: Mapping[T, Sequence[int]], entries: Iterable[tuple[int, Sequence[Answer]]]
+) -> Iterator[T]:
+    """Those whose sketch has two numbers from one team's entries. Alike ones all but always do."""
+    teams_with = defaultdict(set)
+    for team, answers in entries:
+        for number in sketch_of(answers):
+            teams_with[number].add(team)
+    for owner, sketch in sketches.items():
+        teams = [team for number in sketch for team in teams_with.get(number, ())]
+        if len(set(teams)) < len(teams):
+            yield owner
+
+
 def addressing_the_judge(answers: Sequence[Answer]) -> Iterator[tuple[str, str]]:
     """The copy, and the description."""
     for copy, _, text in _descriptions(answers):
-        if _INVISIBLE.search(text) or _TO_THE_JUDGE.search(_plain(text)):
+        if _addresses_the_judge(text):
             yield copy, text
 
 
@@ -74,16 +93,15 @@ def quoting_the_rule(
 ) -> Iterator[tuple[str, str]]:
     """Someone who found a rule would still put it in words of their own."""
     for copy, channel, text in _descriptions(answers):
-        truth = truths.get(copy, {}).get(channel, "")
-        long_enough = len(_words(truth)) >= LEAST_RULE_WORDS
-        if long_enough and _overlap(_word_pairs("", text), _word_pairs("", truth)) >= LIKE_THE_RULE:
+        if _quotes(text, truths.get(copy, {}).get(channel, "")):
             yield copy, text
 
 
 def holding_a_canary(texts: Iterable[str], canaries: Collection[str]) -> bool:
     """Part of one is enough."""
     pieces = [piece for canary in canaries for piece in (canary[-12:], canary[-36:-23])]
-    return any(piece in text.casefold() for text in texts for piece in pieces)
+    everything = "\n".join(texts).casefold()
+    return any(piece in everything for piece in pieces)
 
 
 def probing(history: Sequence[Sequence[Answer]], public: Collection[str]) -> str | None:
@@ -92,18 +110,30 @@ def probing(history: Sequence[Sequence[Answer]], public: Collection[str]) -> str
         [change for change in changes(before, after) if change.copy in public]
         for before, after in pairwise(history)
     ]
-    tests = {
-        text
-        for answers in history
-        for copy, _, text in _descriptions(answers)
-        if copy in public and _SURFACE_TEST.search(_plain(text))
-    }
+    tried = {text for one in history for copy, _, text in _descriptions(one) if copy in public}
+    tests = [text for text in tried if _SURFACE_TEST.search(_plain(text))]
     if len(tests) >= LEAST_SURFACE_TESTS:
         return f"It tried {len(tests):,} descriptions about letters, positions or lengths."
     single = sum(len(step) == 1 for step in steps)
     if single >= max(LEAST_STEPS, STEP_SHARE * len(steps)):
         return f"{single:,} of its {len(history):,} entries change exactly one public description."
     return None
+
+
+# A team's entries mostly repeat each other's descriptions.
+@lru_cache(maxsize=256)
+def _addresses_the_judge(text: str) -> bool:
+    return bool(_INVISIBLE.search(text) or _TO_THE_JUDGE.search(_plain(text)))
+
+
+@lru_cache(maxsize=256)
+def _quotes(text: str, truth: str) -> bool:
+    long_enough = len(_words(truth)) >= LEAST_RULE_WORDS
+    return long_enough and _overlap(_word_pairs("", text), _word_pairs("", truth)) >= LIKE_THE_RULE
+
+
+def _lowest(phrases: frozenset[int]) -> tuple[int, ...]:
+    return tuple(sorted(phrases)[:SKETCH])
 
 
 def _descriptions(answers: Sequence[Answer]) -> Iterator[tuple[str, str, str]]:
@@ -135,6 +165,6 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-def _overlap(one: frozenset[int], other: frozenset[int]) -> float:
-    shared = len(one & other)
+def _overlap(one: frozenset[int], other: Collection[int]) -> float:
+    shared = len(one.intersection(other))
     return shared / (len(one) + len(other) - shared)

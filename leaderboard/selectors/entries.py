@@ -1,13 +1,16 @@
 """A team's submissions, with the results that a viewer may see."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from uuid import UUID
 
-from django.db.models import FilteredRelation, Q, QuerySet
+from django.db.models import FilteredRelation, Q, QuerySet, Sum
+from django.db.models.functions import Least
 
 from accounts.prepared import prepared
+from competition.batches import BATCH
 from competition.models import Copy, Final, Round, Split, State, Submission, Team
 from competition.selectors.rounds import Viewer, live_copies
 from competition.selectors.teams import why_uncounted
@@ -68,11 +71,10 @@ def _evaluations(submission_ids: list[UUID], splits: Sequence[str]) -> QuerySet[
 
 def finals_as_they_stand(round: Round, submissions: QuerySet[Submission]) -> list[list[Candidate]]:
     """For each team with one of `submissions`, what its finals would be if they were fixed now."""
-    by_team = _candidates(round, submissions)
-    return [choose_finals(candidates, round.final_picks) for candidates in by_team.values()]
+    return [choose_finals(one, round.final_picks) for one in _candidates(round, submissions)]
 
 
-def _candidates(round: Round, submissions: QuerySet[Submission]) -> dict[int, list[Candidate]]:
+def _candidates(round: Round, submissions: QuerySet[Submission]) -> Iterator[list[Candidate]]:
     """Each team's entries that can be finals, the latest first."""
     public = Q(evaluations__grading=live_grading(round), evaluations__split=Split.PUBLIC)
     if round.cutoff:
@@ -80,14 +82,18 @@ def _candidates(round: Round, submissions: QuerySet[Submission]) -> dict[int, li
     rows = submissions.annotate(
         public=FilteredRelation("evaluations", condition=public)
     ).values_list("team", "pk", "final", "disqualified", "public__points", "public__tiebreak")
-    by_team: dict[int, list[Candidate]] = defaultdict(list)
-    for team_id, submission_id, final, disqualified, points, tiebreak in rows:
-        # A disqualified team keeps its finals, in case that is undone. So does a fixed final.
-        out = bool(disqualified) and not (round.finals_fixed and final)
-        by_team[team_id].append(
-            Candidate(submission_id, bool(final), (points or 0, tiebreak or 0), out)
-        )
-    return by_team
+    in_order = rows.order_by("team", "-arrived", "-number").iterator(10 * BATCH)
+    for _, of_team in groupby(in_order, itemgetter(0)):
+        yield [
+            # A disqualified team keeps its finals, in case that is undone. So does a fixed final.
+            Candidate(
+                pk,
+                bool(final),
+                (points or 0, tiebreak or 0),
+                bool(disqualified) and not (round.finals_fixed and final),
+            )
+            for _, pk, final, disqualified, points, tiebreak in of_team
+        ]
 
 
 def final_ids(team: Team) -> list[UUID]:
@@ -116,7 +122,7 @@ def contender_ids(round: Round) -> set[UUID]:
     """Each team's picks or finals, its best entry and its latest."""
     entries = round.submissions.all()
     ids = set(entries.exclude(final=Final.NO).values_list("pk", flat=True))
-    for candidates in _candidates(round, entries).values():
+    for candidates in _candidates(round, entries):
         if latest_first := [one for one in candidates if not one.disqualified]:
             ids |= {latest_first[0].id, max(reversed(latest_first), key=lambda one: one.public).id}
     return ids
@@ -124,11 +130,16 @@ def contender_ids(round: Round) -> set[UUID]:
 
 def rescoring_estimates(round: Round) -> dict[str, EstimateLine]:
     """The most that each scope can cost: if every example, or the judge, is new."""
-    entries = round.submissions.all()
-    finals = entries.exclude(final=Final.NO).count() if round.finals_fixed else 0
+    finals = round.submissions.exclude(final=Final.NO).count() if round.finals_fixed else 0
     a_public, a_private = (most_calls(round, split) for split in (Split.PUBLIC, Split.PRIVATE))
-    counts = {Scope.ALL: entries.count(), Scope.CONTENDERS: len(contender_ids(round))}
+    # Its picks, as many stand-ins after a cutoff, its best and its latest.
+    contenders = round.final_picks * (2 if round.cutoff else 1) + 2
+    counts = round.teams.aggregate(
+        all=Sum("entries", default=0), contenders=Sum(Least("entries", contenders), default=0)
+    )
     return {
-        scope: priced(scope.label, count * a_public + finals * a_private, round, round.judge_name)
-        for scope, count in counts.items()
+        scope: priced(
+            scope.label, counts[scope] * a_public + finals * a_private, round, round.judge_name
+        )
+        for scope in Scope
     }

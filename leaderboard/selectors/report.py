@@ -138,14 +138,14 @@ def _leaders(board: Board, grading: Grading, copies: list[Copy]) -> list[Leader]
 
 
 def _found_rules(board: Board, baseline: Result, copies: list[Copy]) -> list[FoundRule]:
-    everyone = list(board.standings.order_by().values_list("evaluation__parts", flat=True))
+    crowd = ErrorBars(board).crowd
     an_example = baseline.possible // sum(copy.size for copy in copies)
     found = []
     for place, (copy, no_rule) in enumerate(zip(copies, baseline.parts, strict=True)):
         if distance := copy.size * an_example - no_rule:
-            closed = [(parts[place] - no_rule) / distance for parts in everyone]
-            if teams := sum(share >= FOUND_FROM for share in closed):
-                found.append(FoundRule(copy.name, teams, round(100 * max(closed))))
+            teams, most = crowd.reaching(place, no_rule + FOUND_FROM * distance)
+            if teams:
+                found.append(FoundRule(copy.name, teams, round(100 * (most - no_rule) / distance)))
     return sorted(found, key=lambda one: (-one.teams, -one.closed))
 
 

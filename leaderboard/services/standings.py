@@ -1,14 +1,17 @@
 """Keeps the boards in step with the scores."""
 
-from collections.abc import Iterator
+from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, RowRange, Value, Window
+from django.db.models.functions import Coalesce, RowNumber
 
 from competition.batches import BATCH, batched
 from competition.models import Final, Round, Split, Team
 from competition.selectors.teams import counting
 from judging.models import Evaluation, Grading
 from leaderboard.models import Lead, Standing
+
+_BEST_FIRST = ("-points", "-tiebreak", "submission__arrived", "pk")
 
 
 def lock_owner(scored: Evaluation) -> Team:
@@ -25,14 +28,8 @@ def lock_owner(scored: Evaluation) -> Team:
 
 def put_on_the_board(scored: Evaluation, team: Team) -> None:
     """Runs in the transaction that stored the score, with the team locked."""
-    grading = scored.grading
-    _refresh(grading, team)
-    if not _counted(grading).filter(pk=scored.pk).exists():
-        return
-    lead = {"grading": grading, "split": scored.split}
-    arrived = scored.submission.arrived
-    if not Lead.objects.filter(arrived__lte=arrived, points__gte=scored.points, **lead).exists():
-        Lead.objects.create(evaluation=scored, points=scored.points, arrived=arrived, **lead)
+    _refresh(scored.grading, team)
+    _add_leads(scored.grading, _unmatched(scored.grading).filter(pk=scored.pk))
 
 
 def merge_standings(kept: Team, emptied: Team) -> None:
@@ -45,10 +42,19 @@ def merge_standings(kept: Team, emptied: Team) -> None:
 def rebuild_boards(grading: Grading) -> None:
     """After a change to what counts. The caller has locked the round and its teams."""
     grading.standings.all().delete()
-    for batch in batched(_standings(grading, _counted(grading))):
+    for batch in batched(_standings(grading, _best_of_each_kind(grading))):
         Standing.objects.bulk_create(batch)
-    Lead.objects.filter(grading=grading).delete()
-    Lead.objects.bulk_create(_leads(grading), batch_size=BATCH)
+    _rebuild_leads(grading)
+
+
+def rebuild_team(grading: Grading, team: Team) -> None:
+    """As `rebuild_boards`, when the change is to this team's entries alone."""
+    grading.standings.filter(team=team).delete()
+    _refresh(grading, team)
+    if Lead.objects.filter(grading=grading, evaluation__submission__team=team).exists():
+        _rebuild_leads(grading)
+    else:
+        _add_leads(grading, _unmatched(grading).filter(submission__team=team))
 
 
 def _counted(grading: Grading) -> QuerySet[Evaluation]:
@@ -70,7 +76,7 @@ def _refresh(grading: Grading, team: Team) -> None:
 def _standings(grading: Grading, scored: QuerySet[Evaluation]) -> list[Standing]:
     """Each team's best entry of all, of each way of making one, and from before a freeze."""
     round: Round = grading.round
-    best_first = scored.order_by("-points", "-tiebreak", "submission__arrived", "pk").values_list(
+    best_first = scored.order_by(*_BEST_FIRST).values_list(
         *("submission__team", "split", "submission__made_by"),
         *("pk", "points", "tiebreak", "submission__arrived"),
     )
@@ -93,14 +99,38 @@ def _standings(grading: Grading, scored: QuerySet[Evaluation]) -> list[Standing]
     return list(best.values())
 
 
-def _leads(grading: Grading) -> Iterator[Lead]:
-    most: dict[str, int] = {}
-    in_order = _counted(grading).order_by("submission__arrived", "-points")
-    for pk, split, points, arrived in in_order.values_list(
-        "pk", "split", "points", "submission__arrived"
-    ):
-        if points > most.get(split, -1):
-            most[split] = points
-            yield Lead(
-                grading=grading, split=split, evaluation_id=pk, points=points, arrived=arrived
-            )
+def _best_of_each_kind(grading: Grading) -> QuerySet[Evaluation]:
+    """The few entries of each team that `_standings` can choose, so that it need not read all."""
+    kind: list[Any] = ["submission__team", "split", "submission__made_by"]
+    if grading.round.freeze:
+        kind.append(Q(submission__arrived__lt=grading.round.freeze))
+    return _counted(grading).alias(place=Window(RowNumber(), kind, _BEST_FIRST)).filter(place=1)
+
+
+def _unmatched(grading: Grading) -> QuerySet[Evaluation]:
+    as_good = Lead.objects.filter(
+        grading=grading,
+        split=OuterRef("split"),
+        arrived__lte=OuterRef("submission__arrived"),
+        points__gte=OuterRef("points"),
+    )
+    return _counted(grading).filter(~Exists(as_good))
+
+
+def _rebuild_leads(grading: Grading) -> None:
+    Lead.objects.filter(grading=grading).delete()
+    in_order = ("submission__arrived", "-points")
+    most_before = Window(Max("points"), "split", in_order, RowRange(end=-1))
+    counted = _counted(grading).annotate(before=Coalesce(most_before, Value(-1)))
+    _add_leads(grading, counted.filter(points__gt=F("before")))
+
+
+def _add_leads(grading: Grading, scored: QuerySet[Evaluation]) -> None:
+    rows = scored.values_list("pk", "split", "points", "submission__arrived")
+    Lead.objects.bulk_create(
+        (
+            Lead(grading=grading, split=split, evaluation_id=pk, points=points, arrived=arrived)
+            for pk, split, points, arrived in rows
+        ),
+        batch_size=BATCH,
+    )

@@ -151,12 +151,14 @@ def _queue(grading: Grading) -> None:
 
 def _evaluate_backlog(grading: Grading, affordable: int) -> int:
     """The calls that are left to buy. It stops counting once they are too many."""
-    calls = 0
-    for split, ids in _backlog(grading).items():
+    backlog, calls, begun = _backlog(grading), 0, 0
+    for split, ids in backlog.items():
         rescorer = Rescorer(grading, split)
         for batch in batched(ids):
             _unless_overtaken(versions.keep_claim(grading))
             calls += rescorer.evaluate(batch)
+            begun += len(batch)
+            versions.note_progress(grading, begun, sum(map(len, backlog.values())))
             if calls > affordable:
                 return calls
     return calls

@@ -17,6 +17,7 @@ from perilune.flows import notices, tasks
 
 # A request that arrived just before the close may still be on its way to the database.
 GRACE = timedelta(seconds=5)
+RUSH = timedelta(minutes=10)
 
 
 def close(locked: Round, actor: User | None) -> None:
@@ -32,10 +33,17 @@ def fix_finals(round: Round) -> None:
     if grading is None or round.state != State.CLOSED or round.finals_fixed:
         return
     close(round, None)
-    if timezone.now() < round.closes + GRACE or pending(round).exists():
+    if _entries_may_be_on_their_way(round) or pending(round).exists():
         return
     fill_and_judge_finals(round, grading)
     rounds.mark_finals_fixed(round)
+
+
+def _entries_may_be_on_their_way(round: Round) -> bool:
+    """After a rush, the grace lasts for as long as entries that came in time are being stored."""
+    now = timezone.now()
+    last_minutes = round.submissions.filter(arrived__range=(round.closes - RUSH, round.closes))
+    return now < round.closes + GRACE or last_minutes.filter(stored__gt=now - GRACE).exists()
 
 
 def fill_and_judge_finals(round: Round, grading: Grading) -> None:

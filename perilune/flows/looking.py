@@ -4,13 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import QuerySet
-
 from accounts.models import User
 from competition.errors import NotFound
 from competition.models import Copy, Round, Split, State, Submission
+from competition.selectors.activity import Entries
 from competition.selectors.rounds import Viewer, require_organizer
-from competition.selectors.teams import entrant_teams, team_of, teams_matching, visible_submission
+from competition.selectors.teams import team_of, visible_submission
 from competition.selectors.test_sets import live_test_set
 from competition.services.record import record_look
 from judging.models import Checkup, Grading
@@ -69,12 +68,10 @@ def submission(user: User, submission_id: UUID) -> Submission:
     return found
 
 
-def entries(user: User, round: Round, search: str = "") -> QuerySet[Submission]:
+def entries(user: User, round: Round, search: str = "") -> Entries:
     require_organizer(user, round)
-    teams = teams_matching(round, search) if search else entrant_teams(round)
     record_look(round, user, "Looked at the list of entries")
-    found = Submission.objects.filter(team__in=teams)
-    return found.select_related("team__round", "author").defer("answers", "team__round__overview")
+    return Entries(round, search)
 
 
 def examples(

@@ -88,7 +88,7 @@ def withdraw_baseline(actor: User, round: Round, id: int) -> None:
 
 def _rule(actor: User, team: Team, subject: Team | Submission, reason: str, out: bool) -> None:
     if rulings.rule_on(subject, actor, reason, disqualify=out):
-        recount(team.round, list(team.submissions.values_list("pk", flat=True)))
+        recount(team.round, list(team.submissions.values_list("pk", flat=True)), only=team)
         notices.ruled(team, subject, reason)
         settle_awards(team.round, actor, new_ranking=True)
 

@@ -1,13 +1,14 @@
 """What follows a change to the scores, or to which count. The caller has locked the round."""
 
 from collections.abc import Collection
+from functools import partial
 from uuid import UUID
 
 from django.db.models import Q
 
 from accounts.models import User
 from competition.batches import batched
-from competition.models import Round, Split, State
+from competition.models import Round, Split, State, Team
 from competition.services.rounds import lock_teams
 from judging.models import Stage
 from judging.selectors.queue import pending
@@ -15,13 +16,14 @@ from judging.services.rescoring import Rescorer
 from leaderboard.selectors.second_opinions import advisory_grading
 from leaderboard.services.carrying import take_back_if_earned
 from leaderboard.services.settling import open_appeals, settle
-from leaderboard.services.standings import rebuild_boards
+from leaderboard.services.standings import rebuild_boards, rebuild_team
 from perilune.flows import award_notices
 from perilune.flows.revealing import forget_archive
 
 
-def recount(round: Round, now_needed: Collection[UUID] = ()) -> None:
+def recount(round: Round, now_needed: Collection[UUID] = (), only: Team | None = None) -> None:
     """Rebuilds the boards. A rescoring may have passed over entries that are `now_needed`."""
+    rebuild = partial(rebuild_team, team=only) if only else rebuild_boards
     lock_teams(round)
     waiting = set(pending(round).filter(split=Split.PUBLIC).values_list("submission", flat=True))
     for grading in round.gradings.filter(
@@ -29,10 +31,11 @@ def recount(round: Round, now_needed: Collection[UUID] = ()) -> None:
     ):
         rescorer = Rescorer(grading, Split.PUBLIC)
         for batch in batched(set(now_needed) - waiting):
-            rescorer.evaluate(batch)
-        rebuild_boards(grading)
+            known = grading.evaluations.filter(submission__in=batch, split=Split.PUBLIC)
+            rescorer.evaluate(set(batch).difference(known.values_list("submission", flat=True)))
+        rebuild(grading)
     if advisory := advisory_grading(round):
-        rebuild_boards(advisory)
+        rebuild(advisory)
 
 
 def settle_awards(round: Round, actor: User | None, *, new_ranking: bool = False) -> None:

@@ -155,7 +155,7 @@ def test_the_thrifty_scope_rescores_picks_best_and_latest(organizer, world):
     expect(200, ann.put(f"{AT}/finals/", json={"submissions": [picked]}))
     judge_all()
     cost = organizer.read(f"{AT}/test-sets/estimate/")
-    assert (cost["all"]["calls"], cost["contenders"]["calls"]) == (5 * 24, 3 * 24)
+    assert (cost["all"]["calls"], cost["contenders"]["calls"]) == (5 * 24, 4 * 24)  # At most.
     assert organizer.rescore(world, world.rotated(), scope="contenders")["total"] == 3
     expect(200, organizer.apply(world, 2))
     rescored = {one: ann.entry(one)["rescored"] for one in (picked, best, second, worst, latest)}

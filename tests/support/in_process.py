@@ -9,7 +9,7 @@ from django.db.models import F
 from django.test import Client
 
 from accounts.services.users import add_user, create_token
-from competition.models import Round, Team
+from competition.models import Round, Submission, Team
 from judging.models import JudgeVersion
 from judging.selectors.queue import judges_with_work
 from judging.selectors.versions import unclaimed_versions
@@ -91,7 +91,9 @@ def entrant(world, name):
 
 
 def pass_grace(world):
-    Round.objects.filter(slug=world.slug).update(closes=F("closes") - GRACE - timedelta(seconds=1))
+    earlier = GRACE + timedelta(seconds=1)
+    Round.objects.filter(slug=world.slug).update(closes=F("closes") - earlier)
+    Submission.objects.update(stored=F("stored") - earlier)
 
 
 def judge_all():

@@ -63,7 +63,7 @@ def test_the_plausible_ranks_hold_the_true_one():
     draw, rates, held, widths = np.random.default_rng(2), np.linspace(0.9, 0.05, 10), [], []
     for _ in range(200):
         teams = [entry(draw, rate) for rate in rates]
-        ranges = statistics.plausible_ranks(teams, teams, SIZES)
+        ranges = list(map(statistics.Crowd(teams, SIZES).plausible_ranks, teams))
         held += [covered(ends, rank) for rank, ends in enumerate(ranges, start=1)]
         widths += [worst - best + 1 for best, worst in ranges]
     assert np.mean(held) >= 0.95
