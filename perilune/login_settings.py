@@ -27,6 +27,13 @@ def read_providers(environment: Mapping[str, str]) -> dict[str, dict[str, Any]]:
     return providers
 
 
+def read_people_per_address(environment: Mapping[str, str]) -> int:
+    text = environment.get("PERILUNE_PEOPLE_PER_ADDRESS", "").strip() or "3000"
+    if not text.isdecimal() or int(text) == 0:
+        raise BadSetting("PERILUNE_PEOPLE_PER_ADDRESS must be a whole number above zero.")
+    return int(text)
+
+
 def _group(
     environment: Mapping[str, str], prefix: str, needed: tuple[str, ...], optional: str
 ) -> dict[str, str] | None:
@@ -91,8 +98,17 @@ ACCOUNT_EMAIL_NOTIFICATIONS = True
 ACCOUNT_CHANGE_EMAIL = True
 ACCOUNT_LOGIN_ON_EMAIL_CONFIRMATION = True  # Only in the browser that gave the password.
 ACCOUNT_PREVENT_ENUMERATION = "strict"  # Lets two accounts claim an address until one verifies it.
-ACCOUNT_RATE_LIMITS = {"confirm_email": "3/5m/key"}
+# allauth's limits on an address would lock out a campus. Ours are in perilune.login_limits.
+ACCOUNT_RATE_LIMITS = {
+    "confirm_email": "3/5m/key",
+    "login_failed": "5/5m/key,20/h/key",
+    "reset_password": "5/15m/key",
+    **dict.fromkeys(("login", "signup", "reset_password_from_key")),
+}
+PEOPLE_PER_ADDRESS = read_people_per_address(os.environ)
 
+MFA_ADAPTER = "perilune.second_factor.SecondFactorAdapter"
+MFA_FORMS = {"activate_totp": "perilune.second_factor.SetUpForm"}
 MFA_ALLOW_UNVERIFIED_EMAIL = True  # Safe, since an unverified address keeps nobody out.
 MFA_TOTP_ISSUER = "Perilune"
 MFA_TOTP_TOLERANCE = 1  # A code typed just as it changes still counts.

@@ -60,6 +60,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "perilune.login_limits.LoginLimits",
+    "perilune.second_factor.RequireSecondFactor",
     "perilune.middleware.Refusals",
 ]
 ROOT_URLCONF = "perilune.urls"

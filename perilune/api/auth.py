@@ -4,6 +4,7 @@ from rest_framework.request import Request
 
 from accounts.models import Token, User
 from accounts.selectors import token_with
+from perilune.second_factor import require_for_token
 
 
 class BearerToken(BaseAuthentication):
@@ -15,5 +16,6 @@ class BearerToken(BaseAuthentication):
         if scheme.lower() != "bearer":
             raise NotAuthenticated
         if token := token_with(secret.strip()):
+            require_for_token(token.user)
             return token.user, token
         raise AuthenticationFailed("This token is unknown or has been revoked.")

@@ -6,7 +6,17 @@ from typing import Annotated, Any
 
 import typer
 
-from perilune.cli import backups, connecting, entries, judge_check, offline, results, rounds
+from perilune.cli import (
+    backups,
+    connecting,
+    entries,
+    judge_check,
+    offline,
+    operating,
+    results,
+    rounds,
+    startup,
+)
 from perilune.cli.startup import fail, prepare, start_django
 
 _STYLE: dict[str, Any] = {
@@ -21,7 +31,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     *(connecting.login, rounds.rounds, rounds.join, rounds.download, rounds.sample),
     *(entries.validate, entries.submit, results.submissions, entries.limits),
     *(results.pick, results.leaderboard, offline.init, offline.check_bundle, offline.verify),
-    *(judge_check.check_judge, *backups.COMMANDS),
+    *(judge_check.check_judge, *backups.COMMANDS, *operating.COMMANDS),
 )
 for _command in _COMMANDS:
     app.command()(_command)
@@ -47,17 +57,20 @@ _add_group("manage", "Run a round: its settings, teams, versions and leaks.")
 _add_group("award", "Claim, appeal against or pay a prize.")
 _add_group("benchmark", "Read reports, report a shortcut, or propose a benchmark.")
 
-Port = Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")]
+Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
+Host = Annotated[
+    str | None,
+    typer.Option(help="The address to listen on. Any but loopback needs PERILUNE_URL."),
+]
 Supervised = Annotated[bool, typer.Option("--supervised", hidden=True)]
 
 
 @app.command()
 def demo(port: Port = 8000) -> None:
     """Load the demo once, then serve it."""
-    from perilune.cli.supervisor import require_free, supervise
+    from perilune.cli.supervisor import prepare_site, supervise
 
-    require_free(port)
-    prepare()
+    prepare_site(None, port, demo=True)
     from perilune.demo import loading
 
     try:
@@ -68,12 +81,11 @@ def demo(port: Port = 8000) -> None:
 
 
 @app.command()
-def serve(port: Port = 8000) -> None:
+def serve(host: Host = None, port: Port = 8000) -> None:
     """Migrate, then run the site, a worker and the sweep."""
-    from perilune.cli.supervisor import require_free, supervise
+    from perilune.cli.supervisor import prepare_site, supervise
 
-    require_free(port)
-    prepare()
+    prepare_site(host, port)
     supervise(port, ["Make an organizer with: perilune adduser NAME --organizer"])
 
 
@@ -91,6 +103,7 @@ def adduser(
     from django.core.exceptions import ValidationError
 
     from accounts.services import users
+    from perilune import second_factor
 
     password = users.new_password()
     try:
@@ -101,6 +114,8 @@ def adduser(
         fail(" ".join(error.messages))
     print(f"Made the {'organizer' if organizer else 'account'} {user.username}.")
     print(f"Password: {password}")
+    if second_factor.is_required(user):
+        print(f"The token works once two-factor sign-in is on. {second_factor.how_to_set_up()}")
     print("API token, shown only this once:")
     print(users.create_token(user, "Made with the account"))
 
@@ -113,6 +128,7 @@ def migrate() -> None:
 
 @app.command()
 def web(
+    host: Host = None,
     port: Port = 8000,
     processes: Annotated[int, typer.Option(min=1, help="Web processes on this port.")] = 1,
     supervised: Supervised = False,
@@ -120,6 +136,10 @@ def web(
     """Run only the site and the API."""
     from perilune.cli import processes as run
 
+    startup.listen_on(host, port)
+    startup.refuse_unsafe_settings()
+    if not supervised:
+        startup.refuse_unsafe_accounts()
     run.web(port, processes, supervised)
 
 

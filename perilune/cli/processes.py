@@ -1,42 +1,57 @@
 """The three processes of a running site."""
 
+import copy
 import gc
 import os
 import signal
+import tempfile
 import threading
 import warnings
-
-from perilune.cli.startup import load_settings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 WEB_THREADS = 16
 WORKER_THREADS = 8
+# How long requests in flight have to finish, once the site is told to stop.
+DRAIN_SECONDS = 20
 
 
 def web(port: int, processes: int, supervised: bool) -> None:
+    from django.conf import settings
     from granian import Granian
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
-    load_settings()
     _follow_supervisor(supervised)
-    Granian(
-        "perilune.wsgi:application",
-        address="127.0.0.1",
-        port=port,
-        interface=Interfaces.WSGI,
-        workers=processes,
-        blocking_threads=WEB_THREADS,
-        websockets=False,
-        respawn_failed_workers=True,
-        workers_kill_timeout=5,
-        log_level=LogLevels.error,
-    ).serve()
+    with _shared_counters() if settings.METRICS_TOKEN else nullcontext():
+        Granian(
+            "perilune.wsgi:application",
+            address=settings.LISTEN_HOST,
+            port=port,
+            interface=Interfaces.WSGI,
+            workers=processes,
+            blocking_threads=WEB_THREADS,
+            websockets=False,
+            respawn_failed_workers=True,
+            workers_kill_timeout=DRAIN_SECONDS,
+            log_level=LogLevels.error,
+            log_dictconfig=copy.deepcopy(settings.LOGGING),
+        ).serve()
+
+
+@contextmanager
+def _shared_counters() -> Iterator[None]:
+    """Each web process counts in a file here, and the one that is asked adds them up."""
+    with tempfile.TemporaryDirectory(prefix="perilune-metrics-") as folder:
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        yield
 
 
 def worker(supervised: bool) -> None:
     from celery.exceptions import SecurityWarning
     from django.conf import settings
 
+    from perilune import pulses
     from perilune.celery import app
 
     _follow_supervisor(supervised)
@@ -47,19 +62,23 @@ def worker(supervised: bool) -> None:
     gc.set_threshold(20_000, 20, 20)
     # Threads, so that every judge's shift can run at once and share one loaded model.
     threads = WORKER_THREADS + len(settings.JUDGES)
-    app.worker_main(
-        [
-            *("--quiet", "worker", "--pool=threads", f"--concurrency={threads}"),
-            *("--without-gossip", "--without-mingle", "--without-heartbeat"),
-        ]
-    )
+    with pulses.beating("worker"):
+        app.worker_main(
+            [
+                *("--quiet", "worker", "--pool=threads", f"--concurrency={threads}"),
+                *("--without-gossip", "--without-mingle", "--without-heartbeat"),
+            ]
+        )
 
 
 def sweep(supervised: bool) -> None:
+    from perilune import pulses
     from perilune.flows.sweep import keep_sweeping
 
     _follow_supervisor(supervised)
-    keep_sweeping(stop_signal())
+    stop = stop_signal()
+    with pulses.beating("sweep"):
+        keep_sweeping(stop)
 
 
 def stop_signal() -> threading.Event:

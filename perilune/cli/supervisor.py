@@ -11,13 +11,13 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 
-from perilune.cli.processes import stop_signal
+from perilune.cli import startup
+from perilune.cli.processes import DRAIN_SECONDS, stop_signal
 from perilune.cli.startup import fail
 
 log = logging.getLogger(__name__)
 
-HOST = "127.0.0.1"
-STOP_SECONDS = 8
+STOP_SECONDS = DRAIN_SECONDS + 3
 
 
 class Child:
@@ -50,20 +50,35 @@ class Child:
         self._process.communicate()
 
 
-def require_free(port: int) -> None:
+def prepare_site(host: str | None, port: int, *, demo: bool = False) -> None:
+    from django.conf import settings
+
+    startup.listen_on(host, port)
+    if not os.environ.get("PERILUNE_URL"):
+        os.environ.setdefault("PERILUNE_LOG_FORMAT", "text")
+    startup.load_settings()
+    if demo and settings.IS_PUBLIC:
+        fail("The demo is not for a public site. Unset PERILUNE_URL and PERILUNE_HOST.")
+    startup.refuse_unsafe_settings()
+    _require_free(settings.LISTEN_HOST, port)
+    startup.prepare()
+    startup.refuse_unsafe_accounts()
+
+
+def _require_free(host: str, port: int) -> None:
     # The web server shares ports, so it would start beside another site without complaint.
     try:
-        socket.create_server((HOST, port)).close()
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        socket.create_server((host, port), family=family).close()
     except OSError as error:
         cause = os.strerror(error.errno or 0)
-        fail(f"Port {port} cannot be used ({cause}). Choose another with --port.")
+        fail(f"Port {port} on {host} cannot be used ({cause}). Choose another with --port.")
 
 
 def supervise(port: int, notes: list[str], each_second: Callable[[], None] = lambda: None) -> None:
     from django.conf import settings
 
     stop = stop_signal()
-    os.environ["PERILUNE_PORT"] = str(port)
     children = [Child("web", "--port", str(port)), Child("worker"), Child("sweep")]
     announced = False
     try:
@@ -72,8 +87,8 @@ def supervise(port: int, notes: list[str], each_second: Callable[[], None] = lam
                 child.keep_alive()
             if announced:
                 each_second()
-            elif announced := _answers(port):
-                lines = [f"Perilune is running at http://{HOST}:{port}/", "", *notes, ""]
+            elif announced := _answers(settings.LISTEN_HOST, port):
+                lines = [f"Perilune is running at {settings.SITE_ADDRESS}/", "", *notes, ""]
                 lines += [f"Data is kept in {settings.DATA}. Press Ctrl+C to stop."]
                 print("\n" + "\n".join(lines) + "\n", flush=True)
     finally:
@@ -84,10 +99,11 @@ def supervise(port: int, notes: list[str], each_second: Callable[[], None] = lam
             child.finish(deadline)
 
 
-def _answers(port: int) -> bool:
+def _answers(host: str, port: int) -> bool:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     try:
-        with closing(http.client.HTTPConnection(HOST, port, timeout=5)) as connection:
-            connection.request("GET", "/")
+        with closing(http.client.HTTPConnection(host, port, timeout=5)) as connection:
+            connection.request("GET", "/healthz")
             connection.getresponse().read()
     except (OSError, http.client.HTTPException):
         return False

@@ -41,11 +41,11 @@ class Site:
             [COMMAND, *arguments], input="", capture_output=True, text=True, **self._where()
         )
 
-    def start(self, command):
+    def start(self, command, *options):
         listens = command in ("serve", "demo", "web")
         with self._log.open("a") as log:
             process = subprocess.Popen(
-                [COMMAND, command, *(["--port", str(self.port)] if listens else [])],
+                [COMMAND, command, *options, *(["--port", str(self.port)] if listens else [])],
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
@@ -69,7 +69,7 @@ class Site:
 
     def answers(self):
         with suppress(httpx2.TransportError):
-            return httpx2.get(self.address).status_code == 200
+            return httpx2.get(f"{self.address}/readyz").status_code == 200
         return False
 
     def api(self, token=None):
