@@ -25,6 +25,8 @@ from allauth.socialaccount.helpers import render_authentication_error
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
+from django.core.exceptions import ValidationError
+from django.core.mail.message import sanitize_address
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -66,6 +68,15 @@ class AccountAdapter(DefaultAccountAdapter):
         "username_password_mismatch": "The username or the password is wrong.",
         "username_taken": "Another account has this username.",
     }
+
+    def clean_email(self, email: str) -> str:
+        """Django's validator lets through some domains that its mailer then refuses."""
+        try:
+            if email:
+                sanitize_address(email, "utf-8")
+        except ValueError:
+            raise ValidationError("Enter a valid email address.") from None
+        return email
 
     def get_login_stages(self) -> list[str]:
         return [f"{__name__}.VerifyNewAccounts", "allauth.mfa.stages.AuthenticateStage"]

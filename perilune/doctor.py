@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Literal
 
 from django.conf import settings
 from django.core import mail
+from django.core.files.storage import storages
 from django.db import Error as DatabaseError
 from django.db import connection
 
@@ -23,6 +25,7 @@ from perilune.probes import unapplied_migrations
 
 # Each machine's clock decides whether an entry was on time.
 CLOCK_TOLERANCE_SECONDS = 1
+LEAST_FREE_BYTES = 2 * 10**9
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ def examine() -> Iterator[Finding]:
     for name, judge in settings.JUDGES.items():
         yield _judge(name, judge)
     yield _mail()
+    yield _files()
     yield from _site(with_database=database.state == "ok")
 
 
@@ -162,6 +166,21 @@ def _mail() -> Finding:
             "Check the scheme, host, port, user and password in EMAIL_URL.",
         )
     return Finding("mail", "ok", "The mail server lets us in. No mail was sent.")
+
+
+def _files() -> Finding:
+    if settings.HAS_OBJECT_STORE:
+        try:
+            storages["weights"].exists("anything")
+        except OSError as error:
+            remedy = "Check PERILUNE_STORE_URL, PERILUNE_STORE_KEY_ID and PERILUNE_STORE_SECRET."
+            return Finding("files", "failed", _first_line(error), remedy)
+    free = shutil.disk_usage(settings.DATA).free
+    store = "The object store answers. " if settings.HAS_OBJECT_STORE else ""
+    detail = f"{store}{free / 1e9:,.1f} GB are free in {settings.DATA}."
+    if free < LEAST_FREE_BYTES:
+        return Finding("files", "warning", detail, "Make room on that disk.")
+    return Finding("files", "ok", detail)
 
 
 def _site(*, with_database: bool) -> Iterator[Finding]:

@@ -78,7 +78,7 @@ class RouteNames:
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self._get_response(request)
         if request.resolver_match:
-            request.META[ROUTE] = request.resolver_match.view_name
+            request.META[ROUTE] = f"/{request.resolver_match.route}"
         elif request.path.startswith(settings.STATIC_URL):
             request.META[ROUTE] = "static"
         return response

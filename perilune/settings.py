@@ -50,6 +50,7 @@ MIDDLEWARE = [
     "perilune.observing.RouteNames",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "perilune.revalidating.Revalidation",
     "csp.middleware.CSPMiddleware",
     "perilune.provider_forms.ProviderForms",
     "perilune.middleware.RequestBodies",

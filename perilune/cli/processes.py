@@ -10,7 +10,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-WEB_THREADS = 16
 WORKER_THREADS = 8
 # How long requests in flight have to finish, once the site is told to stop.
 DRAIN_SECONDS = 20
@@ -22,6 +21,8 @@ def web(port: int, processes: int, supervised: bool) -> None:
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
+    from perilune.admitting import THREADS
+
     _follow_supervisor(supervised)
     with _shared_counters() if settings.METRICS_TOKEN else nullcontext():
         Granian(
@@ -30,7 +31,7 @@ def web(port: int, processes: int, supervised: bool) -> None:
             port=port,
             interface=Interfaces.WSGI,
             workers=processes,
-            blocking_threads=WEB_THREADS,
+            blocking_threads=THREADS,
             websockets=False,
             respawn_failed_workers=True,
             workers_kill_timeout=DRAIN_SECONDS,
