@@ -1,17 +1,17 @@
 """Everything that organizers can take out of a round. Every file carries its canary."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from types import SimpleNamespace
 from typing import Any
 
-from django.db.models import FilteredRelation, Q
+from django.db.models import Q
 from django.http import StreamingHttpResponse
 
 from accounts.models import User
-from competition.batches import BATCH, batched
+from competition.batches import BATCH
 from competition.bundle import written_bundle
 from competition.errors import NotFound
-from competition.models import Acceptance, Round, Split, Submission
+from competition.models import Acceptance, Round, Split
 from competition.selectors.rounds import require_organizer
 from competition.selectors.teams import why_uncounted
 from competition.selectors.test_sets import live_test_set
@@ -29,8 +29,8 @@ from perilune.outputs import time
 from perilune.sending import streamed
 
 Rows = Iterator[Sequence[object]]
-Values = Mapping[str, Any]
-_RESULT = ("scored", "points", "possible", "tiebreak", "detail")
+Values = Any  # A named tuple of columns. Making models of them would take most of the time.
+_SPLITS = Split.values
 _FIGURES = ("points", "possible", "score", "behavior_points")
 
 
@@ -58,72 +58,82 @@ def _entries(round: Round, grading: Grading | None) -> Rows:
     yield (
         *("id", "team", "number", "author", "arrived", "state", "made_by", "ai_name", "message"),
         *("final", "counts", "why_not"),
-        *(f"{split}_{figure}" for split in Split.values for figure in _FIGURES),
+        *(f"{split}_{figure}" for split in _SPLITS for figure in _FIGURES),
         *("version", "test_set_version", "judge_model", "judge_version"),
     )
     if grading is None:
         return
     judge = grading.judge
     versions = (grading.version, grading.test_set.version, judge.model, judge.digest)
-    joins = {
-        split: FilteredRelation(
-            "evaluations", condition=Q(evaluations__grading=grading, evaluations__split=split)
-        )
-        for split in Split.values
-    }
-    entries = round.submissions.annotate(**joins).order_by("arrived", "team", "number")
-    # Plain values from one query: making models of them would take most of the time.
-    for entry in entries.values(
-        *("pk", "team__name", "number", "author__username", "arrived", "made_by", "ai_name"),
-        *("message", "final", "disqualified", "team__disqualified", "team__baseline"),
-        *("public__id", "public__lease"),
-        *(f"{split}__{name}" for split in Split.values for name in _RESULT),
-    ).iterator(BATCH):
-        uncounted = why_uncounted(_as_ruled(entry), round)
-        yield (
-            *(str(entry["pk"]), entry["team__name"], entry["number"], entry["author__username"]),
-            *(time(entry["arrived"]), _state(entry), entry["made_by"], entry["ai_name"]),
-            *(entry["message"], entry["final"], not uncounted, uncounted),
-            *_figures(entry, Split.PUBLIC),
-            *_figures(entry, Split.PRIVATE),
-            *versions,
+    for batch in _entry_batches(
+        round,
+        *("author__username", "made_by", "ai_name", "message", "final", "disqualified"),
+        *("team__disqualified", "team__baseline"),
+    ):
+        # Not a join: until its statistics catch up, PostgreSQL would pair every entry and final.
+        evaluations = grading.evaluations.filter(submission__in=[entry.pk for entry in batch])
+        found = {
+            (one.submission, one.split): one
+            for one in evaluations.values_list(
+                *("submission", "split", "lease", "scored"),
+                *("points", "possible", "tiebreak", "detail"),
+                named=True,
+            )
+        }
+        for entry in batch:
+            public, private = (found.get((entry.pk, split)) for split in _SPLITS)
+            uncounted = why_uncounted(_as_ruled(entry), round)
+            yield (
+                *(str(entry.pk), entry.team__name, entry.number, entry.author__username),
+                *(time(entry.arrived), _state(public), entry.made_by, entry.ai_name, entry.message),
+                *(entry.final, not uncounted, uncounted),
+                *_figures(public),
+                *_figures(private),
+                *versions,
+            )
+
+
+def _entry_batches(round: Round, *columns: str) -> Iterator[list[Values]]:
+    """In order of arrival. Each batch starts where the last ended, so that none costs more."""
+    entries = round.submissions.order_by("arrived", "team", "number").values_list(
+        "pk", "arrived", "team", "team__name", "number", *columns, named=True
+    )
+    rest = entries
+    while batch := list[Values](rest[:BATCH]):
+        yield batch
+        last = batch[-1]
+        rest = entries.filter(
+            Q(arrived__gt=last.arrived)
+            | Q(team__gt=last.team)
+            | Q(team=last.team, number__gt=last.number),
+            arrived__gte=last.arrived,
         )
 
 
 def _as_ruled(entry: Values) -> Any:
     """As much of a submission as decides whether it counts."""
-    team = SimpleNamespace(
-        disqualified=entry["team__disqualified"], baseline=entry["team__baseline"]
-    )
-    return SimpleNamespace(team=team, disqualified=entry["disqualified"], arrived=entry["arrived"])
+    team = SimpleNamespace(disqualified=entry.team__disqualified, baseline=entry.team__baseline)
+    return SimpleNamespace(team=team, disqualified=entry.disqualified, arrived=entry.arrived)
 
 
-def _state(entry: Values) -> str:
-    if not entry["public__id"] or entry["public__scored"]:
-        return "scored"
-    return "judging" if entry["public__lease"] else "queued"
+def _state(public: Values | None) -> str:
+    return "scored" if not public or public.scored else "judging" if public.lease else "queued"
 
 
-def _figures(entry: Values, split: str) -> Sequence[object]:
-    scored, *stored = (entry[f"{split}__{name}"] for name in _RESULT)
-    if not scored:
+def _figures(evaluation: Values | None) -> Sequence[object]:
+    if not (evaluation and evaluation.scored):
         return [None] * len(_FIGURES)
-    result = Result(*stored)
+    result = Result(evaluation.points, evaluation.possible, evaluation.tiebreak, evaluation.detail)
     behavior = result.detail["behavior"] or {}
     return result.points, result.possible, result.score, behavior.get("points")
 
 
 def _descriptions(round: Round, _: Grading | None) -> Rows:
     yield "id", "team", "number", *COLUMNS
-    # Only the ids are sorted, or the database would sort every answer too.
-    ids = round.submissions.order_by("arrived", "team", "number").values_list("pk", flat=True)
-    for batch in batched(ids.iterator(BATCH)):
-        entries = Submission.objects.filter(pk__in=batch).order_by("arrived", "team", "number")
-        for pk, team, number, answers in entries.values_list(
-            "pk", "team__name", "number", "answers"
-        ):
-            named = str(pk), team, number
-            yield from ((*named, *map(answer.get, COLUMNS)) for answer in answers)
+    for batch in _entry_batches(round, "answers"):
+        for entry in batch:
+            named = str(entry.pk), entry.team__name, entry.number
+            yield from ((*named, *map(answer.get, COLUMNS)) for answer in entry.answers)
 
 
 def _verdicts(round: Round, grading: Grading | None) -> Rows:

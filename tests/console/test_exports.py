@@ -6,9 +6,12 @@ import io
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 from filelock import FileLock
 
+from competition.models import Submission
 from kinds.sleeper_agents import revealed
+from perilune.console import exports
 from perilune.storage import names_in
 from tests.support.api import expect
 from tests.support.in_process import Person, entrant, judge_all
@@ -29,6 +32,16 @@ def test_more_teams_and_entries_cost_an_export_no_more_queries(organizer, world)
         return len(made)
 
     assert queries("ann") == queries("bob", "cy", "di") > 0
+
+
+def test_entries_of_one_moment_are_each_exported_once_across_batches(organizer, world, monkeypatch):
+    monkeypatch.setattr(exports, "BATCH", 2)
+    teams = [entrant(world, name) for name in ("ann", "bob")]
+    sent = [team.submit(world, world.answers()) for team in teams for _ in range(3)]
+    Submission.objects.update(arrived=timezone.now())
+    sent.append(teams[0].submit(world, world.answers()))
+    rows = csv.DictReader(io.StringIO(organizer.get(f"{AT}/exports/entries.csv").text))
+    assert [row["id"] for row in rows] == sent
 
 
 def test_an_entry_that_waits_is_exported_with_no_score(organizer, world):
