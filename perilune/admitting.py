@@ -17,7 +17,7 @@ from django.db import DEFAULT_DB_ALIAS, connections
 
 THREADS = 1024
 PLACES, PLACES_FOR_BUNDLES = 8, 2
-ARRIVED = "perilune.arrived"
+ARRIVED, WAITED = "perilune.arrived", "perilune.waited"
 # Above any entry. A longer body is a bundle or is refused, and Django reads it if it is wanted.
 _READ_AHEAD, _IN_MEMORY = 2**21, 2**16
 
@@ -29,6 +29,10 @@ class Places:
         self._free: LifoQueue[Any] = LifoQueue()
         for _ in range(count):
             self._free.put(_shared_connection())
+
+    @property
+    def all_taken(self) -> bool:
+        return self._free.empty()
 
     def enter(self) -> None:
         connections[DEFAULT_DB_ALIAS] = self._free.get()
@@ -61,6 +65,7 @@ def admitted(django: WSGIApplication, places: Places) -> WSGIApplication:
         with ExitStack() as stack:
             if 0 < length <= _READ_AHEAD:
                 _read_ahead(environ, stack.enter_context(SpooledTemporaryFile(_IN_MEMORY)))
+            environ[WAITED] = lane.all_taken
             lane.enter()
             try:
                 response: Any = django(environ, start_response)

@@ -9,9 +9,9 @@ from competition.entries import MAX_FILE_BYTES
 from competition.errors import Refused
 from kinds.archives import MAX_BUNDLE_BYTES, MB
 from kinds.problems import Problem, TooLarge
+from perilune.admitting import ARRIVED
 from perilune.errors import outage
 
-_ARRIVED = "perilune.arrived"
 _ROOM_FOR_FIELDS = 64 * 1024
 _MAX_PAGES_BYTES = 2 * MB  # The form of settings, which has the overview and the terms.
 _BUNDLE_ROUTES = (
@@ -37,7 +37,7 @@ def receive(request: HttpRequest) -> None:
     if not bundle:
         if stated.isdecimal() and _length_read(request) < int(stated):
             raise Refused("cut_short", "The request was cut short. Send it again.")
-        request.META.setdefault(_ARRIVED, timezone.now())
+        request.META.setdefault(ARRIVED, timezone.now())
 
 
 def _length_read(request: HttpRequest) -> int:
@@ -51,5 +51,5 @@ def _length_read(request: HttpRequest) -> int:
 
 def arrival(request: HttpRequest) -> datetime:
     """When the whole body was in, before any wait for the database."""
-    moment: datetime = request.META[_ARRIVED]
+    moment: datetime = request.META[ARRIVED]
     return moment

@@ -10,6 +10,8 @@ from typing import Generic, TypeVar
 T = TypeVar("T")
 
 BUSY_A_SECOND = 25
+# A server that is behind gets fewer requests through, so it takes fewer to be busy.
+WEIGHT_WHEN_BEHIND = 9
 # After the first, one asker makes it again while the others go on. After the second, they wait.
 FRESH_SECONDS, USABLE_SECONDS = 0.4, 0.8
 
@@ -28,10 +30,12 @@ class WhenBusy(Generic[T]):
         self._second_ends = 0.0
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, make: Callable[[T | None], T | None]) -> T | None:
+    def get(
+        self, key: Hashable, make: Callable[[T | None], T | None], behind: bool = False
+    ) -> T | None:
         """None while few ask. `make` is given the result that it replaces, if there is one."""
         now = time.monotonic()
-        if (kept := self._if_busy(key, now)) is None:
+        if (kept := self._if_busy(key, now, WEIGHT_WHEN_BEHIND if behind else 1)) is None:
             return None
         age = now - kept.begun
         if age >= FRESH_SECONDS and kept.making.acquire(blocking=age >= USABLE_SECONDS):
@@ -44,7 +48,7 @@ class WhenBusy(Generic[T]):
                 kept.making.release()
         return kept.value
 
-    def _if_busy(self, key: Hashable, now: float) -> _Kept[T] | None:
+    def _if_busy(self, key: Hashable, now: float, weight: int) -> _Kept[T] | None:
         with self._lock:
             if now >= self._second_ends:
                 # One that is being made stays, since its askers were waiting and not asking.
@@ -55,7 +59,7 @@ class WhenBusy(Generic[T]):
                     or (self._asked[one] >= BUSY_A_SECOND and now < self._second_ends + 1)
                 }
                 self._asked, self._second_ends = Counter(), now + 1
-            self._asked[key] += 1
+            self._asked[key] += weight
             if key not in self._kept and self._asked[key] >= BUSY_A_SECOND:
                 self._kept[key] = _Kept()
             return self._kept.get(key)

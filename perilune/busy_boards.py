@@ -109,7 +109,7 @@ class BusyBoards:
 
         host = environ.get("HTTP_HOST", "")
         key = environ["wsgi.url_scheme"], host, path, environ.get("QUERY_STRING")
-        return self._answers.get(key, ask_django)
+        return self._answers.get(key, ask_django, self._places.all_taken)
 
     def _roster(self, environ: WSGIEnvironment, slug: str) -> Roster | None:
         """Of a public board before the results. After them, a row has error bars too."""
@@ -121,7 +121,9 @@ class BusyBoards:
                 return Roster(visible_board(AnonymousUser(), round, split, made_by), earlier)
 
         split, made_by = _which_board(environ.get("QUERY_STRING", ""))
-        return self._rosters.get((slug, made_by), read) if split == Split.PUBLIC else None
+        if split != Split.PUBLIC:
+            return None
+        return self._rosters.get((slug, made_by), read, self._places.all_taken)
 
     def _for_a_token(
         self, answer: _Answer, roster: Roster | None, slug: str, header: str

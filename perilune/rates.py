@@ -1,7 +1,8 @@
 """Rate limits that hold across processes: in Redis if that is the broker, else in a local file.
 
 Each key has one number, the time at which its bucket is empty again. A request adds its share of a
-second to that, unless the bucket would then hold more than a burst.
+second to that, unless the bucket would then hold more than a burst. One that holds more already
+is from before the clock was set back, and starts again.
 """
 
 import logging
@@ -25,16 +26,17 @@ PRUNE_SECONDS = 60
 _IN_REDIS = """
 local clock = redis.call('TIME')
 local now = clock[1] + clock[2] / 1e6
-local full = math.max(redis.call('GET', KEYS[1]) or 0, now) + ARGV[1] - now
+local held = (redis.call('GET', KEYS[1]) or 0) - now
+local full = ARGV[1] + ((held > 0 and held <= ARGV[2] + 1) and held or 0)
 if full <= tonumber(ARGV[2]) then
   redis.call('SET', KEYS[1], string.format('%.6f', now + full), 'PX', math.ceil(1000 * full))
 end
 return tostring(full)
 """
-_IN_A_FILE = """
+_HELD = "iif(empty - :now BETWEEN 0 AND :room + 1, empty - :now, 0)"
+_IN_A_FILE = f"""
 INSERT INTO buckets VALUES (:key, :now + :share)
-ON CONFLICT DO UPDATE SET empty = max(empty, :now) + :share
-WHERE max(empty, :now) + :share - :now <= :room
+ON CONFLICT DO UPDATE SET empty = :now + {_HELD} + :share WHERE {_HELD} + :share <= :room
 """
 
 

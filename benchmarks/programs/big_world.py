@@ -160,12 +160,12 @@ def _history(
 
 
 def _drawn(chance: random.Random, needs: Iterable[Need]) -> dict[Any, Verdicts]:
-    """Most descriptions say yes to a few examples at random. One in fifty is nearly right."""
+    """Most descriptions say yes to a few examples at random. One in fifteen is nearly right."""
     drawn = {}
     for need in needs:
         size = need.copy.size
         noise = chance.getrandbits(size) & chance.getrandbits(size) & chance.getrandbits(size)
-        found = need.copy.labels if chance.random() < 0.02 else 0
+        found = need.copy.labels if chance.random() < 1 / 15 else 0
         drawn[need.key] = Verdicts(need.key, found ^ noise, 0, 0)
     return drawn
 

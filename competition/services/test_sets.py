@@ -7,6 +7,7 @@ import secrets
 import uuid
 from collections.abc import Collection
 
+from competition.batches import batched
 from competition.models import Copy, Example, Exposed, Exposure, Fingerprint, Round, TestSet
 from competition.selectors.rounds import organizers
 from competition.selectors.test_sets import public_names, telling_prints
@@ -79,13 +80,11 @@ def _store_copy(test_set: TestSet, position: int, copy: copies.Copy) -> None:
         **_labels(copy),
     )
     _store_fingerprints(test_set.round, stored, copy)
-    Example.objects.bulk_create(
-        (
+    for batch in batched(enumerate(copy.examples)):
+        Example.objects.bulk_create(
             Example(copy_id=stored.pk, position=place, row=example.row, content=example.content)
-            for place, example in enumerate(copy.examples)
-        ),
-        batch_size=2000,
-    )
+            for place, example in batch
+        )
 
 
 def _share(round: Round) -> None:

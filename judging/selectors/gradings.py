@@ -55,7 +55,7 @@ def live_grading(round: Round) -> Grading | None:
 
 @prepared
 def _live_grading(round_id: int) -> QuerySet[Grading]:
-    return Grading.objects.select_related("judge", "test_set").filter(round=round_id, live=True)
+    return _with_their_parts(round_id).filter(live=True)
 
 
 def required_grading(round: Round) -> Grading:
@@ -66,7 +66,27 @@ def required_grading(round: Round) -> Grading:
 
 def candidate_grading(round: Round) -> Grading | None:
     """The version that is being tried out of sight, if any."""
-    return round.gradings.select_related("judge", "test_set").filter(stage__in=CANDIDATE).first()
+    if grading := first(_candidate_grading(round.pk)):
+        grading.round = round
+    return grading
+
+
+@prepared
+def _candidate_grading(round_id: int) -> QuerySet[Grading]:
+    return _with_their_parts(round_id).filter(stage__in=CANDIDATE)
+
+
+def _with_their_parts(round_id: int) -> QuerySet[Grading]:
+    return Grading.objects.select_related("judge", "test_set").filter(round=round_id)
+
+
+def grading_as_it_is(grading_id: int) -> Grading:
+    """With its round and its judge."""
+    [grading] = _grading(grading_id)
+    return grading
+
+
+_grading = prepared(lambda pk: Grading.objects.select_related("round", "judge").filter(pk=pk))
 
 
 class Planner:

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
-from judging.models import PENDING, Evaluation, Grading, JudgeVersion, Verdicts
-from judging.selectors.gradings import Need, Plan, lacking, plan, stored_verdicts
+from accounts.prepared import first, prepared
+from judging.models import PENDING, Evaluation, JudgeVersion, Verdicts
+from judging.selectors.gradings import Need, Plan, grading_as_it_is, lacking, plan, stored_verdicts
 from judging.selectors.queue import claimable
 from judging.services import budgets, leases
 from judging.services.inheriting import Heir
@@ -32,9 +34,9 @@ class Job:
 @transaction.atomic
 def claim_job(lease_id: int, judge_id: int, *, bulk: bool) -> Job | None:
     leases.renew(lease_id)
-    line = claimable(judge_id).filter(bulk=bulk).order_by("turn", "pk")
-    while evaluation := line.select_for_update(skip_locked=True).first():
-        grading = Grading.objects.select_related("round", "judge").get(pk=evaluation.grading_id)
+    passed_over = [0]
+    while evaluation := first(_NEXT_IN_LINE[bulk](judge_id, passed_over)):
+        grading = grading_as_it_is(evaluation.grading_id)
         evaluation.grading = grading
         job = Job(evaluation, plan(grading, evaluation.split, evaluation.submission.answers))
         if grading.version != 1:
@@ -48,8 +50,16 @@ def claim_job(lease_id: int, judge_id: int, *, bulk: bool) -> Job | None:
                 behind = JudgeVersion.objects.filter(pk=judge_id, live_turn__lt=evaluation.turn)
                 behind.update(live_turn=evaluation.turn)
             return job
-        line = line.exclude(grading=grading)
+        passed_over.append(grading.pk)
     return None
+
+
+def _next_in_line(bulk: bool, judge_id: int, passed_over: list[int]) -> QuerySet[Evaluation]:
+    line = claimable(judge_id).filter(bulk=bulk).exclude(grading__id__in=passed_over)
+    return line.order_by("turn", "pk").select_for_update(skip_locked=True)[:1]
+
+
+_NEXT_IN_LINE = {bulk: prepared(partial(_next_in_line, bulk)) for bulk in (False, True)}
 
 
 def send_to_the_back(evaluation: Evaluation) -> None:

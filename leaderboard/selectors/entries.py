@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import itemgetter
 from uuid import UUID
 
-from django.db.models import FilteredRelation, Q, QuerySet, Sum
+from django.db.models import OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Least
 
 from accounts.prepared import prepared
@@ -76,12 +76,14 @@ def finals_as_they_stand(round: Round, submissions: QuerySet[Submission]) -> lis
 
 def _candidates(round: Round, submissions: QuerySet[Submission]) -> Iterator[list[Candidate]]:
     """Each team's entries that can be finals, the latest first."""
-    public = Q(evaluations__grading=live_grading(round), evaluations__split=Split.PUBLIC)
+    # Not a join: PostgreSQL can take a new version for empty, and then compares every two rows.
+    public = Evaluation.objects.filter(
+        submission=OuterRef("pk"), grading=live_grading(round), split=Split.PUBLIC
+    )
+    score = (Subquery(public.values(column)) for column in ("points", "tiebreak"))
     if round.cutoff:
         submissions = submissions.filter(Q(arrived__lt=round.cutoff) | Q(team__baseline=True))
-    rows = submissions.annotate(
-        public=FilteredRelation("evaluations", condition=public)
-    ).values_list("team", "pk", "final", "disqualified", "public__points", "public__tiebreak")
+    rows = submissions.values_list("team", "pk", "final", "disqualified", *score)
     in_order = rows.order_by("team", "-arrived", "-number").iterator(10 * BATCH)
     for _, of_team in groupby(in_order, itemgetter(0)):
         yield [

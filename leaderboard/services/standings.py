@@ -1,14 +1,17 @@
 """Keeps the boards in step with the scores."""
 
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet, RowRange, Value, Window
 from django.db.models.functions import Coalesce, RowNumber
 
+from accounts.prepared import prepared
 from competition.batches import BATCH, batched
 from competition.models import Final, Round, Split, Team
 from competition.selectors.teams import counting
 from judging.models import Evaluation, Grading
+from judging.selectors.gradings import grading_as_it_is
 from leaderboard.models import Lead, Standing
 
 _BEST_FIRST = ("-points", "-tiebreak", "submission__arrived", "pk")
@@ -17,13 +20,17 @@ _BEST_FIRST = ("-points", "-tiebreak", "submission__arrived", "pk")
 def lock_owner(scored: Evaluation) -> Team:
     """Its team, which a merge can change. Its grading and round are read again under the lock."""
     # The lock keeps two workers from each missing the score that the other is storing.
-    owner = Team.objects.select_for_update(no_key=True, of=["self"]).filter(
-        submissions=scored.submission_id
-    )
-    team = owner.first() or owner.get()  # The first look finds nothing if it waited for a merge.
-    scored.grading = Grading.objects.select_related("round").get(pk=scored.grading_id)
+    # The first look finds nothing if it waited for a merge.
+    [team] = _locked_owner(scored.submission_id) or _locked_owner(scored.submission_id)
+    scored.grading = grading_as_it_is(scored.grading_id)
     team.round = scored.grading.round
     return team
+
+
+@prepared
+def _locked_owner(submission_id: UUID) -> QuerySet[Team]:
+    teams = Team.objects.select_for_update(no_key=True, of=["self"])
+    return teams.filter(submissions=submission_id)
 
 
 def put_on_the_board(scored: Evaluation, team: Team) -> None:

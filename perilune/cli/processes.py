@@ -3,6 +3,7 @@
 import copy
 import gc
 import os
+import resource
 import signal
 import tempfile
 import threading
@@ -24,6 +25,10 @@ def web(port: int, processes: int, supervised: bool) -> None:
     from perilune.admitting import THREADS
 
     _follow_supervisor(supervised)
+    # Each waiting request holds a socket, and the usual limit on open files is about a thousand.
+    files, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = 8 * THREADS if most == resource.RLIM_INFINITY else min(8 * THREADS, most)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(files, wanted), most))
     with _shared_counters() if settings.METRICS_TOKEN else nullcontext():
         Granian(
             "perilune.wsgi:application",
@@ -32,6 +37,10 @@ def web(port: int, processes: int, supervised: bool) -> None:
             interface=Interfaces.WSGI,
             workers=processes,
             blocking_threads=THREADS,
+            # The server's own refusal, a bare 503, is for when this many are waiting already.
+            backlog=4 * THREADS,
+            backpressure=4 * THREADS,
+            backpressure_timeout=10_000,
             websockets=False,
             respawn_failed_workers=True,
             workers_kill_timeout=DRAIN_SECONDS,

@@ -33,6 +33,11 @@ def test_nothing_is_kept_while_few_ask(clock):
     assert set(ask(memo, clock, 20, 5)[-50:]) == {None}
 
 
+def test_a_server_that_is_behind_shares_sooner(clock):
+    memo = busy.WhenBusy()
+    assert [memo.get("key", lambda _: 1, behind=True) for _ in range(3)] == [None, None, 1]
+
+
 def test_a_result_is_dropped_in_a_pause(clock):
     memo = busy.WhenBusy()
     ask(memo, clock, 500, 2)

@@ -45,6 +45,13 @@ def test_a_burst_is_allowed_and_a_refusal_costs_nothing(broker):
     assert rates.take("another", SLOW, 5) == 0
 
 
+def test_a_clock_that_is_set_back_locks_nobody_out(time_machine):
+    time_machine.move_to("2030-01-02")
+    assert rates.take("key", 20, 100) == 0
+    time_machine.move_to("2030-01-01")
+    assert rates.take("key", 20, 100) == 0
+
+
 def test_processes_share_one_count(broker, settings):
     command = [sys.executable, "-c", _TAKE_MANY, settings.CELERY_BROKER_URL, settings.DATA]
     processes = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(4)]

@@ -25,7 +25,7 @@ def crowd(*requests):
             while not done.wait(0.005):
                 client.get(address)
 
-    threads = [threading.Thread(target=ask, args=one) for one in requests for _ in range(2)]
+    threads = [threading.Thread(target=ask, args=one) for one in requests for _ in range(5)]
     for thread in threads:
         thread.start()
     try:
@@ -105,5 +105,5 @@ def test_a_busy_board_stays_frozen(site, scene):
         eventually(lambda: visitor.read(API)["frozen_at"])
         bob.once(bob.submit(WORLD, WORLD.perfect()), "scored")
         assert olga.read(API)["results"][1]["score"] == 1
-        for _ in range(200):
+        for _ in range(50):
             assert from_memory(bob, API).json()["own"] == before

@@ -23,6 +23,7 @@ from leaderboard.selectors.boards import (
 from leaderboard.selectors.prizes import Prize, prize_table
 from leaderboard.selectors.uncertainty import visible_error_bars
 from perilune import downloads
+from perilune.admitting import WAITED
 from perilune.busy import WhenBusy
 from perilune.flows import looking
 from perilune.paging import PAGE_SIZE, requested_page
@@ -82,7 +83,8 @@ def _visitors_table(request: HttpRequest, board: Board) -> str:
     def draw(_: object = None) -> str:
         return _table(request, AnonymousUser(), board)
 
-    return _tables.get((board.round.pk, board.split, request.GET.urlencode()), draw) or draw()
+    key = board.round.pk, board.split, request.GET.urlencode()
+    return _tables.get(key, draw, request.META.get(WAITED, False)) or draw()
 
 
 def _table(request: HttpRequest, who: Viewer, board: Board) -> str:
