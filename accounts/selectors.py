@@ -12,8 +12,8 @@ def token_digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def good_tokens(digest: str) -> QuerySet[Token]:
-    return Token.objects.filter(digest=digest, user__is_active=True).order_by()
+def good_tokens() -> QuerySet[Token]:
+    return Token.objects.filter(user__is_active=True).order_by()
 
 
 def token_with(secret: str) -> Token | None:
@@ -22,7 +22,7 @@ def token_with(secret: str) -> Token | None:
 
 @prepared
 def _token(digest: str) -> QuerySet[Token]:
-    return good_tokens(digest).select_related("user")
+    return good_tokens().filter(digest=digest).select_related("user")
 
 
 def user_named(name: str) -> User | None:

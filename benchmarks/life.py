@@ -98,7 +98,10 @@ def after_the_results(tour: Tour) -> None:
     for line in ("list", "report marked"):
         tour.command(ENTRANT, f"benchmark {line}")
     tour.command(BOSS, "manage reveal marked --yes")
-    tour.read(ENTRANT, "/api/v1/rounds/marked/revealed.zip")
+    with tour.waiting_for("Packing the revealed archive"):
+        _until(lambda: any((tour.site.folder / "data").rglob("archives/*/*.zip")))
+    for path in ("/api/v1/rounds/marked/revealed.zip", "/rounds/marked/revealed.zip"):
+        tour.read(ENTRANT, path)
     tour.read(BOSS, "/api/v1/rounds/marked/exports/everything.zip")
     tour.command(BOSS, "backup site.backup")
 

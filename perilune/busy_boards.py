@@ -8,9 +8,10 @@ visitor goes on to Django.
 import io
 import json
 import re
+import time
 import zlib
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -24,8 +25,8 @@ from django.http import QueryDict
 
 from competition.errors import Refused
 from competition.models import Split
+from competition.selectors.readers import Readers
 from competition.selectors.rounds import visible_round
-from competition.selectors.teams import plain_reader
 from leaderboard.selectors.boards import Row, visible_board
 from leaderboard.selectors.rosters import Roster
 from perilune import outputs
@@ -57,6 +58,8 @@ class BusyBoards:
         self._django, self._places = django, places
         self._answers: WhenBusy[_Answer] = WhenBusy()
         self._rosters: WhenBusy[Roster] = WhenBusy()
+        self._readers: WhenBusy[Readers] = WhenBusy()
+        self._second, self._seen = 0, set[int]()
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         answer = None
@@ -115,7 +118,7 @@ class BusyBoards:
         """Of a public board before the results. After them, a row has error bars too."""
 
         def read(earlier: Roster | None) -> Roster | None:
-            with self._places.one():
+            with self._database():
                 if (round := visible_round(AnonymousUser(), slug)).over:
                     return None
                 return Roster(visible_board(AnonymousUser(), round, split, made_by), earlier)
@@ -128,22 +131,41 @@ class BusyBoards:
     def _for_a_token(
         self, answer: _Answer, roster: Roster | None, slug: str, header: str
     ) -> _Answer | None:
-        if roster is None or not header.startswith("Bearer "):
+        def read(_: object) -> Readers:
+            with self._database():
+                return Readers(visible_round(AnonymousUser(), slug))
+
+        readers = self._readers.get(slug, read, self._places.all_taken)
+        if roster is None or readers is None or not header.startswith("Bearer "):
             return None
-        with self._places.one():
-            try:
-                reader = plain_reader(header.removeprefix("Bearer "), roster.round_id, slug)
-            except DatabaseError:
-                connection.close()
-                raise
-        if reader is None:
-            return None
+        secret = header.removeprefix("Bearer ")
+        if (reader := readers.member(secret)) is None:
+            with self._database():
+                if (reader := readers.onlooker(secret)) is None:
+                    return None
         token_id, team_id = reader
-        count_for_token(token_id)
+        self._count(token_id)
         if (row := roster.row_of(team_id)) is None:
             return answer
         own = _as_json(row)
         return answer.with_body(b"%b%b}" % (answer.body.removesuffix(_NO_OWN_ROW), own), own)
+
+    def _count(self, token_id: int) -> None:
+        """A token's first read in each second is free. Counting it would cost more than it does."""
+        if (second := int(time.monotonic())) != self._second:
+            self._second, self._seen = second, set()
+        if token_id in self._seen:
+            count_for_token(token_id)
+        self._seen.add(token_id)
+
+    @contextmanager
+    def _database(self) -> Iterator[None]:
+        with self._places.one():
+            try:
+                yield
+            except DatabaseError:
+                connection.close()
+                raise
 
 
 def _for_a_team(answer: _Answer, roster: Roster | None, team_id: int) -> _Answer | None:

@@ -86,7 +86,7 @@ def settings_of(round: Round, budget: int) -> RoundFile:
     )
 
 
-def live_copies(round: Round) -> QuerySet[Copy]:
+def live_copies(round: Round | int) -> QuerySet[Copy]:
     return Copy.objects.filter(test_set__round=round, test_set__live=True)
 
 

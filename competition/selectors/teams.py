@@ -2,18 +2,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Q, QuerySet
 
-from accounts.models import Token, User
+from accounts.models import User
 from accounts.prepared import first, prepared
-from accounts.selectors import good_tokens, token_digest
 from competition.errors import NotAllowed, NotFound
 from competition.models import (
     Acceptance,
     Invitation,
-    Membership,
     Merge,
-    Role,
     Round,
     Split,
     Submission,
@@ -48,23 +45,6 @@ def teams_with(round_id: int, member_id: int) -> QuerySet[Team]:
 
 
 _team = prepared(teams_with)
-
-
-def plain_reader(secret: str, round_id: int, slug: str) -> tuple[int, int | None] | None:
-    """The ids of a token and of its owner's team, if it may read the round just as a visitor."""
-    return first(_plain_reader(token_digest(secret), round_id, slug))
-
-
-@prepared
-def _plain_reader(digest: str, round_id: int, slug: str) -> QuerySet[Token, tuple[int, int | None]]:
-    team = Membership.objects.filter(round=round_id, user=OuterRef("user")).values("team")
-    return (
-        good_tokens(digest)
-        .filter(Q(round_slug="") | Q(round_slug=slug))
-        .filter(~Exists(Role.objects.filter(user=OuterRef("user"))))
-        .filter(user__is_organizer=False, user__is_admin=False)
-        .values_list("pk", Subquery(team))
-    )
 
 
 def required_team(viewer: Viewer, round: Round) -> Team:

@@ -142,8 +142,13 @@ def lacking(needs: Iterable[Need], stored: Mapping[UUID, Verdicts]) -> dict[UUID
 
 def baseline(round: Round, split: str) -> Result | None:
     """What "no rule everywhere" scores, or None if the split has no copies."""
-    copies = list(live_copies(round).filter(split=split).only("size", "labels"))
+    copies = _labels(round.pk, split)
     return Plan(copies, [], round.behavior).result({}) if copies else None
+
+
+@prepared
+def _labels(round_id: int, split: str) -> QuerySet[Copy]:
+    return live_copies(round_id).filter(split=split).only("name", "size", "labels")
 
 
 def most_calls(round: Round, split: str) -> int:

@@ -10,7 +10,6 @@ from leaderboard.selectors.boards import Board, Row
 class Roster:
     def __init__(self, board: Board, earlier: "Roster | None" = None) -> None:
         """Reads only the order, and the rows that have changed since `earlier`."""
-        self.round_id = board.round.pk
         self._freeze = board.frozen and board.round.freeze
         marks = list(
             board.standings.values_list("team", "evaluation", "team__name", "team__entries")

@@ -3,11 +3,13 @@
 import json
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
@@ -32,7 +34,7 @@ from perilune.errors import Unavailable
 from perilune.flows import notices
 from perilune.storage import names_in
 
-_WAIT_SECONDS = 5
+_WAIT_SECONDS = 2
 
 
 @transaction.atomic
@@ -68,6 +70,17 @@ def archive_of(round: Round) -> str:
             message = "The archive is being made. Try again in a minute."
             raise Unavailable("unavailable", message) from None
     return name
+
+
+def rounds_to_pack() -> QuerySet[Round]:
+    return Round.objects.filter(revealed__isnull=False).exclude(pk__in=Archive.objects.values("pk"))
+
+
+def pack_ahead() -> None:
+    """For a worker, so that the first to ask need not wait."""
+    for round in rounds_to_pack():
+        with suppress(Unavailable):
+            archive_of(round)
 
 
 def forget_archive(round: Round) -> None:

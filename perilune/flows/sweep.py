@@ -23,6 +23,7 @@ from perilune.flows import tasks
 from perilune.flows.alerting import mail_alerts
 from perilune.flows.award_notices import mail_reminders
 from perilune.flows.closing import fix_finals
+from perilune.flows.revealing import rounds_to_pack
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,11 @@ def sweep() -> None:
     wakes += [partial(tasks.wake, tasks.check_late, one.pk) for one in unclaimed_checkups()[:1]]
     wakes += [partial(tasks.wake, tasks.advise, round_id) for round_id in rounds_to_advise()]
     wakes += [partial(tasks.wake, tasks.judge, judge_id) for judge_id in judges_with_work()]
-    for task, rows in ((tasks.try_out, unclaimed_trials()), (tasks.deliver, due_notices())):
+    for task, rows in (
+        (tasks.try_out, unclaimed_trials()),
+        (tasks.deliver, due_notices()),
+        (tasks.pack, rounds_to_pack()),
+    ):
         if rows.exists():
             wakes.append(partial(tasks.wake, task))
     if wakes and has_room():

@@ -12,7 +12,7 @@ from django.db import connections, transaction
 from accounts.services import outbox
 from judging.services import playground, worker
 from perilune.celery import app
-from perilune.flows import second_opinions
+from perilune.flows import revealing, second_opinions
 from perilune.flows.checking import check_and_open, finish_checkup, prepare_version
 from perilune.flows.scoring import publish_score
 
@@ -55,6 +55,11 @@ def advise(round_id: int) -> None:
 @app.task
 def try_out() -> None:
     _alone("The playground", playground.run_trials)
+
+
+@app.task
+def pack() -> None:
+    _alone("Packing archives", revealing.pack_ahead)
 
 
 @app.task

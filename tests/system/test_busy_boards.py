@@ -65,6 +65,11 @@ def test_a_busy_board_gives_each_reader_what_a_quiet_one_does(site, scene):
         # Without the plot, which ends at the present minute.
         return [visitor.get(page).text.partition("<section")[0] for page in pages]
 
+    onlooker = site.adduser("onlooker")
+    expect(201, olga.upload(World("other").zip()))
+    expect(202, olga.post("rounds/other/open/"))
+    eventually(lambda: visitor.get("rounds/other/").is_success)
+    elsewhere = site.api(ann.post("tokens/", json={"name": "A", "round": "other"}).json()["token"])
     quiet_tables = tables()
     assert [">You<" in one for one in quiet_tables] == [True, True, False, False]
     assert "Your team is 1st" in quiet_tables[3]
@@ -74,6 +79,7 @@ def test_a_busy_board_gives_each_reader_what_a_quiet_one_does(site, scene):
         for person, address in ((ann, API), (visitor, pages[0]), (visitor, pages[3])):
             from_memory(person, address)
         assert [one.read(API) for one in scene] == quiet
+        assert (onlooker.read(API), elsewhere.get(API).status_code) == (quiet[-1], 403)
         assert tables() == quiet_tables
         assert [one.get(private).status_code for one in scene] == [200, 403, 403, 403, 403]
 
@@ -91,9 +97,9 @@ def test_a_busy_board_gives_each_reader_what_a_quiet_one_does(site, scene):
         expect(200, bob.patch(f"rounds/{WORLD.slug}/team/", json={"team": "Renamed"}))
         eventually(lambda: from_memory(bob, API).json()["own"]["team"] == "Renamed")
 
-        # A token's end is not put off for a moment.
         assert bob.delete(f"tokens/{bob.read('tokens/')['results'][0]['id']}/").status_code == 204
-        assert expect(401, bob.get(API))["code"] == "bad_token"
+        assert expect(401, bob.get(f"rounds/{WORLD.slug}/submissions/"))["code"] == "bad_token"
+        eventually(lambda: bob.get(API).status_code == 401)
 
 
 def test_a_busy_board_stays_frozen(site, scene):
