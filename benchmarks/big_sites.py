@@ -5,7 +5,7 @@ import os
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from subprocess import Popen
@@ -15,6 +15,7 @@ import psycopg
 
 from benchmarks import crowds
 from benchmarks.endpoint import MODEL, Endpoint
+from benchmarks.machine import family_of
 from benchmarks.report import progress
 from benchmarks.sites import BenchSite
 from benchmarks.worlds import BenchWorld, marked_world
@@ -33,15 +34,36 @@ def big_world() -> BenchWorld:
 
 class BigSite(BenchSite):
     endpoint: Endpoint
+    redis: Redis
 
     def launch(self, command: str, cores: set[int] | None = None) -> Popen[bytes]:
         with on_cores(cores or set(_CORES)):
             return self.start(*command.split())
 
+    @contextmanager
+    def apart_from_the_server(self) -> Iterator[None]:
+        """Keeps this process, PostgreSQL, Redis and the judge's endpoint off the server's core."""
+        [(checkpointer,)] = self.query(
+            "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'"
+        )
+        others = [*family_of(checkpointer), self.redis.client.info()["process_id"]]
+        try:
+            _move(OTHER_CORES, *others, self.endpoint.pid)
+            with on_cores(OTHER_CORES):
+                yield
+        finally:
+            _move(set(_CORES), *others)
+
     def query(self, sql: str, *values: object) -> list[Any]:
         with psycopg.connect(self.environment["DATABASE_URL"], autocommit=True) as connection:
             cursor = connection.execute(sql, values)
             return cursor.fetchall() if cursor.description else []
+
+
+def _move(cores: set[int], *pids: int) -> None:
+    for pid in pids:
+        with suppress(ProcessLookupError):
+            os.sched_setaffinity(pid, cores)
 
 
 @contextmanager
@@ -96,15 +118,16 @@ def site_on(database: str, **settings: object) -> Iterator[BigSite]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="perilune-bench-")))
         endpoint = stack.enter_context(Endpoint())
+        redis = stack.enter_context(closing(Redis()))
         usual = {"judge_url": endpoint.url, "judge_model": MODEL, "secret_key": "benchmark" * 6}
         site = BigSite(
             folder,
             DATABASE_URL=database,
-            CELERY_BROKER_URL=stack.enter_context(closing(Redis())).url,
+            CELERY_BROKER_URL=redis.url,
             **{
                 f"PERILUNE_{name.upper()}": str(value) for name, value in (usual | settings).items()
             },
         )
-        site.endpoint, site.world = endpoint, big_world()
+        site.endpoint, site.redis, site.world = endpoint, redis, big_world()
         stack.callback(site.stop)
         yield site

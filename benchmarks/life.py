@@ -39,6 +39,7 @@ def while_open(tour: Tour) -> Values:
     _rulings(tour, sent)
     trial = tour.call(ENTRANT, "POST", "playground/", description="soup", text="soup")["id"]
     _news(tour)
+    _until_judged(tour)
     for line in ("status", "record", "versions", "estimate", "checks", "flags"):
         tour.command(BOSS, f"manage {line} marked")
     for line in ("teams marked", "entries marked --search team-500", "examples marked c0"):
@@ -58,8 +59,10 @@ def rotate(tour: Tour) -> Values:
         _until(lambda: tour.site.organizer.version(tour.site.world, 2)["state"] == "ready")
     tour.command(BOSS, "manage moves marked 2")
     tour.command(BOSS, "manage apply marked 2")
+    _until_judged(tour)
     tour.command(BOSS, "manage restore marked 1 --scope contenders")
     tour.command(BOSS, "manage discard marked 3")
+    _until_judged(tour)
     return {"version": [2]}
 
 
@@ -68,13 +71,14 @@ def finish(tour: Tour) -> Values:
     with site.program("big_world") as program:
         program.ask(call="judge_the_finals")
     tour.command(BOSS, "manage close marked --yes")
+    _until_judged(tour)
     with tour.waiting_for("Fixing the finals, with 5 s of grace"):
         _until(lambda: site.query("SELECT 1 FROM competition_round WHERE finals_fixed < now()"))
     _until_judged(tour)
     with site.program("big_world") as program:
         program.ask(call="rank")
     tour.command(BOSS, "manage finalize marked --yes")
-    _until(lambda: not site.query("SELECT 1 FROM accounts_notice WHERE due < now() LIMIT 1"))
+    _until_judged(tour)
     return {"award_id": [site.organizer.read("rounds/marked/awards/")["results"][0]["id"]]}
 
 
@@ -98,12 +102,14 @@ def after_the_results(tour: Tour) -> None:
     for line in ("list", "report marked"):
         tour.command(ENTRANT, f"benchmark {line}")
     tour.command(BOSS, "manage reveal marked --yes")
+    _until_judged(tour)
     with tour.waiting_for("Packing the revealed archive"):
         _until(lambda: any((tour.site.folder / "data").rglob("archives/*/*.zip")))
     for path in ("/api/v1/rounds/marked/revealed.zip", "/rounds/marked/revealed.zip"):
         tour.read(ENTRANT, path)
     tour.read(BOSS, "/api/v1/rounds/marked/exports/everything.zip")
     tour.command(BOSS, "backup site.backup")
+    tour.call(70, "DELETE", "/me/?confirm=team-70")
 
 
 def after_a_leak(tour: Tour) -> None:
@@ -112,11 +118,13 @@ def after_a_leak(tour: Tour) -> None:
     (tour.site.folder / "new.zip").write_bytes(replace(world, rows=rows).zip())
     tour.command(BOSS, "manage rotate marked new.zip --scope contenders")
     tour.command(BOSS, "manage discard marked 2")
-    tour.command(BOSS, "manage pause marked -r Leak")
-    tour.command(BOSS, "manage resume marked")
-    tour.command(BOSS, "manage leak marked c19 -r Leak --yes")
-    tour.command(BOSS, f"manage cutoff marked {datetime.now(UTC):%Y-%m-%dT%H:%M:00Z} -r Leak")
-    tour.command(BOSS, "manage void marked again -r Leak --yes")
+    for line in (
+        *("pause marked -r Leak", "resume marked", "leak marked c19 -r Leak --yes"),
+        f"cutoff marked {datetime.now(UTC):%Y-%m-%dT%H:%M:00Z} -r Leak",
+        "void marked again -r Leak --yes",
+    ):
+        tour.command(BOSS, f"manage {line}")
+        _until_judged(tour)
 
 
 def _drafts(tour: Tour) -> None:
@@ -137,7 +145,8 @@ def _teams(tour: Tour) -> None:
         tour.call(number, "PATCH", "team/", team=f"{name} renamed")
         merge = tour.call(number + 10, "POST", "merges/", team=f"{name} renamed")["id"]
         tour.call(number, "DELETE", f"merges/{merge}/")
-    tour.command(BOSS, "adduser newcomer")
+    for line in ("adduser newcomer", "reset-password newcomer", "rekey", "doctor"):
+        tour.command(BOSS, line)
     invited = tour.call(10, "POST", "invitations/", username="newcomer")["id"]
     tour.call(10, "DELETE", f"invitations/{invited}/")
     merge = tour.call(30, "POST", "merges/", team="team-31")["id"]
@@ -181,6 +190,8 @@ def _news(tour: Tour) -> None:
 
 
 def _until_judged(tour: Tour) -> None:
+    """Also calls off the mail, which would take a core from what is timed next."""
+    tour.site.query("UPDATE accounts_notice SET due = NULL WHERE due IS NOT NULL")
     pending = "SELECT 1 FROM judging_evaluation WHERE scored IS NULL LIMIT 1"
     _until(lambda: not tour.site.query(pending))
 

@@ -43,6 +43,12 @@ def server_of(web: int) -> int:
     return max(_children(web), key=peak_mib)
 
 
+def family_of(pid: int) -> list[int]:
+    """Its parent, and all the parent's children."""
+    parent = int(_stat(pid)[1])
+    return [parent, *_children(parent)]
+
+
 def _children(parent: int) -> Iterator[int]:
     for folder in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):  # It ended meanwhile.

@@ -20,7 +20,7 @@ MOST_GROWTH, MOST_GROWTH_OF_BULK = 2, 12
 # These give or change something for every team or every entry.
 _BULK = re.compile(
     r"\.csv|\.zip|export|reveal|void|cutoff|announce|close|finalize|apply|backup|restore$"
-    r"|verify$|Rescor|Fix|Pack|manage (teams|entries|moves)"
+    r"|verify$|Rescor|Fix|Pack|pause|resume|leak|manage (teams|entries|moves)"
 )
 _SETTINGS = {"token_rate": 10**6, "allow_private_webhooks": 1}
 _PROCESSES = {"demo", "serve", "web", "worker", "sweep"}

@@ -32,7 +32,7 @@ def board(repeats: int) -> Table:
         f"The board's first page, with {LARGE:,} teams and {SCORES_A_SECOND} scores a second",
         ["Reader", "Requests/s", "Floor", "Share of the floor", "99th percentile, ms"],
     )
-    with big_site(LARGE) as site, on_cores(OTHER_CORES), _floor(site) as floor_port:
+    with big_site(LARGE) as site, site.apart_from_the_server(), _floor(site) as floor_port:
         web = site.launch("web", SERVER_CORE)
         for command in ("worker", "sweep"):
             site.launch(command, OTHER_CORES)
@@ -69,7 +69,7 @@ def accepting(repeats: int) -> Table:
         ["Accepted/s", "DRF floor", "Share of the floor", "99th percentile, ms"],
     )
     ours, floors, waits = [], [], []
-    with big_site(LARGE) as site, on_cores(OTHER_CORES), _floor(site) as floor_port:
+    with big_site(LARGE) as site, site.apart_from_the_server(), _floor(site) as floor_port:
         site.launch("web", SERVER_CORE)
         entries = iter([entry_request(site, team) for team in range(LARGE)] * 3)
         listing = cycle([request("/listed")])

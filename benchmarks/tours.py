@@ -81,7 +81,7 @@ class Tour:
         self._note(work, [time.perf_counter() - started])
 
     def _send(self, who: int | str, method: str, path: str, **body: Any) -> Any:
-        with self.waiting_for(f"{method} {pattern(path)}"):
+        with self.waiting_for(f"{method} {pattern(path.partition('?')[0])}"):
             response = self._client.request(method, path, headers=self._headers(who), **body)
         if response.is_error:
             raise RuntimeError(f"{method} {path}: {response.text[-1000:]}")

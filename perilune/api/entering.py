@@ -13,7 +13,12 @@ from competition.entries import Entry, Note, entry_from_file, entry_from_records
 from competition.errors import NotFound
 from competition.models import Round, Submission
 from competition.selectors.rounds import kept_and_dropped
-from competition.selectors.teams import listed_submissions, previous_submission, visible_submission
+from competition.selectors.teams import (
+    listed_submissions,
+    previous_submission,
+    required_team,
+    visible_submission,
+)
 from competition.services.finals import pick_finals
 from competition.services.refusals import counting_refusals
 from kinds.problems import BadInput, Problem
@@ -76,10 +81,15 @@ class Submissions(_Entering):
 
         It spends one of your team's attempts for the day, unless it is refused.
         """
+        try:
+            entry = self.read_entry()
+        except BadInput:
+            required_team(self.user, self.round)  # To have no team is the graver fault.
+            raise
         submission = submit(
-            round=self.team.round,
+            round=self.round,
             author=self.user,
-            entry=self.read_entry(),
+            entry=entry,
             arrived=arrival(request),
             idempotency_key=_idempotency_key(request),
         )

@@ -29,6 +29,8 @@ def web(port: int, processes: int, supervised: bool) -> None:
     files, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = 8 * THREADS if most == resource.RLIM_INFINITY else min(8 * THREADS, most)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(files, wanted), most))
+    # Otherwise glibc keeps a heap for each of many threads, and what one frees no other can use.
+    os.environ.setdefault("MALLOC_ARENA_MAX", "2")
     with _shared_counters() if settings.METRICS_TOKEN else nullcontext():
         Granian(
             "perilune.wsgi:application",

@@ -91,13 +91,16 @@ def forget_archive(round: Round) -> None:
 
 
 def _current_name(round: Round) -> str:
-    archive, _ = Archive.objects.get_or_create(round=round)
+    return _name(round, Archive.objects.get_or_create(round=round)[0])
+
+
+def _name(round: Round, archive: Archive) -> str:
     return f"archives/{round.slug}/{archive.edition}.zip"
 
 
 def _delete_outdated(round: Round) -> None:
     names = set(names_in(default_storage, f"archives/{round.slug}/"))
-    for name in names - {_current_name(round)}:
+    for name in names - {_name(round, one) for one in Archive.objects.filter(round=round)}:
         default_storage.delete(name)
 
 
