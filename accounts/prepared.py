@@ -5,7 +5,6 @@ makes are written as usual, compiled on first use, and then only given their val
 """
 
 from collections.abc import Callable
-from copy import copy
 from datetime import datetime
 from functools import lru_cache, wraps
 from types import SimpleNamespace
@@ -62,7 +61,8 @@ class _Compiled:
             with connection.wrap_database_errors:
                 rows = cursor.cursor.fetchall()
         # Django's own iterable makes the models or tuples, from a compiler that has run already.
-        compiler = copy(self._compiler)
+        compiler = object.__new__(type(self._compiler))
+        vars(compiler).update(vars(self._compiler))
         compiler.connection, compiler.execute_sql = connection, lambda *_, **__: [rows]
         query = SimpleNamespace(get_compiler=lambda *_, **__: compiler)
         done = SimpleNamespace(db=DEFAULT_DB_ALIAS, query=query, _known_related_objects={})

@@ -19,6 +19,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 from django.contrib.auth.models import AnonymousUser
+from django.core.exceptions import SuspiciousOperation
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.http import QueryDict
@@ -27,6 +28,7 @@ from competition.errors import Refused
 from competition.models import Split
 from competition.selectors.readers import Readers
 from competition.selectors.rounds import visible_round
+from kinds.problems import BadInput
 from leaderboard.selectors.boards import Row, visible_board
 from leaderboard.selectors.rosters import Roster
 from perilune import outputs
@@ -34,7 +36,7 @@ from perilune.admitting import Places
 from perilune.api.throttling import count_for_token
 from perilune.busy import WhenBusy
 from perilune.observing import ROUTE
-from perilune.web.own_row import marked
+from perilune.web.own_row import ROSTER, marked
 
 _BOARD = re.compile(r"(/api/v1)?/rounds/([-\w]+)/leaderboard/(?:rows/([0-9]{1,18})/)?", re.ASCII)
 _NO_OWN_ROW = b"null}"
@@ -64,7 +66,8 @@ class BusyBoards:
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         answer = None
         if environ["REQUEST_METHOD"] == "GET" and (path := _BOARD.fullmatch(environ["PATH_INFO"])):
-            with suppress(Refused, DatabaseError):  # Django will say what is wrong.
+            # Django will say what is wrong.
+            with suppress(Refused, BadInput, SuspiciousOperation, DatabaseError):
                 answer = self._answer(environ, *path.groups())
         if answer is None:
             return self._django(environ, start_response)
@@ -87,12 +90,10 @@ class BusyBoards:
             if answer and int(team):
                 return _for_a_team(answer, self._roster(environ, slug), int(team))
             return answer
-        cookies = environ.get("HTTP_COOKIE", "")
-        if (
-            settings.SESSION_COOKIE_NAME in cookies
-            or "messages" in cookies
-            or "HTTP_HX_REQUEST" in environ
-        ):
+        if settings.SESSION_COOKIE_NAME in (cookies := environ.get("HTTP_COOKIE", "")):
+            environ[ROSTER] = self._roster(environ, slug)
+            return None
+        if "messages" in cookies or "HTTP_HX_REQUEST" in environ:
             return None
         return self._for_a_visitor(environ, environ["PATH_INFO"])
 

@@ -6,6 +6,9 @@ from django.utils.html import format_html
 from leaderboard.selectors.boards import Row
 from perilune.web.templatetags.display import score
 
+# A request for a busy public board carries its roster under this key.
+ROSTER = "perilune.roster"
+
 
 def marked(table: str, own: Row | None) -> str:
     """Users' text is escaped in the table, so it cannot pose as one of these marks."""

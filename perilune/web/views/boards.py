@@ -27,7 +27,7 @@ from perilune.admitting import WAITED
 from perilune.busy import WhenBusy
 from perilune.flows import looking
 from perilune.paging import PAGE_SIZE, requested_page
-from perilune.web.own_row import marked
+from perilune.web.own_row import ROSTER, marked
 from perilune.web.plots import progress_plot
 from perilune.web.views.common import is_refresh, live, round_page, shown_round, viewer
 
@@ -40,12 +40,14 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
     round = shown_round(request, slug)
     who, team = viewer(request, round), team_of(request.user, round)
     board = _requested_board(request, who, round)
-    own_row = board.row_of(team) if team else None
+    roster = None
     if role_of(request.user, round):
         table, refresh = _table(request, who, board), request.path
     else:
+        roster = request.META.get(ROSTER) if board.split == Split.PUBLIC else None
         table = _visitors_table(request, board)
         refresh = reverse("leaderboard-rows", args=[slug, team.pk if team else 0])
+    own_row = (roster.row_of(team.pk) if roster else board.row_of(team)) if team else None
     table = mark_safe(marked(table, own_row))
     if is_refresh(request):
         return _refreshed(table, round)
