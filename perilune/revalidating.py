@@ -9,4 +9,4 @@ class Revalidation(ConditionalGetMiddleware):
 
     def process_response(self, request: HttpRequest, response: Any) -> Any:
         response.headers.setdefault("Cache-Control", "private, no-cache")
-        return super().process_response(request, response)
+        return response if response.streaming else super().process_response(request, response)

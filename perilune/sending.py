@@ -3,6 +3,7 @@
 import io
 import tempfile
 import threading
+import weakref
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import IO
@@ -40,10 +41,11 @@ def streamed(name: str, pieces: Pieces) -> StreamingHttpResponse:
     if not _streams.acquire(blocking=False):
         raise OverLimit("busy", "Too many exports are being sent. Try again in a minute.", 60)
     try:
-        return _attachment(name, _LiveBody(pieces))
+        body = _LiveBody(pieces)
     except BaseException:
         _streams.release()
         raise
+    return _attachment(name, body)
 
 
 class _FileBody:
@@ -59,6 +61,8 @@ class _FileBody:
 class _LiveBody:
     def __init__(self, pieces: Pieces) -> None:
         self._first, self._rest = next(pieces), pieces
+        # Also if a later failure replaces its response, which is then never closed.
+        self._release = weakref.finalize(self, _streams.release)
 
     def __iter__(self) -> Iterator[bytes]:
         yield self._first
@@ -68,7 +72,7 @@ class _LiveBody:
         try:
             self._rest.close()  # Its cursors, before their connection serves another request.
         finally:
-            _streams.release()
+            self._release()
 
 
 def _attachment(name: str, body: Iterable[bytes]) -> StreamingHttpResponse:

@@ -98,9 +98,12 @@ class Scene:
         address = PLACEHOLDER.sub(lambda name: quote(_bytes(path[name[1]]), safe=""), route)
         body, kind = _encoded(fields, api)
         cache.clear()  # The rate limits have tests of their own.
-        return self._browser.generic(
+        reply = self._browser.generic(
             method, f"{address}?{_form(query)}", body, kind, headers=sent | (headers or {})
         )
+        if reply.streaming:  # An export that nobody reads keeps its turn.
+            reply.streaming_content = [reply.getvalue()]
+        return reply
 
     def _sign_in(self, person):
         """With the password, since some pages want it to have been given lately."""
