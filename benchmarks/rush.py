@@ -44,10 +44,12 @@ def deadline(repeats: int) -> Table:
     faults = 0
     for crush in (30, 5):
         with big_site(LARGE, judge_concurrency=256) as site:
-            cells = _rush(site, crush)
+            cells = _rush(site, crush, table.notes)
         table.add(f"{crush} s", *cells)
         faults += cells[2] + cells[3]
-    table.goal("each entry in time accepted once and scored, none later, and no 5xx", not faults)
+    table.goal(
+        f"each entry sent {DOUBT_SECONDS} s in time scored once, none late, and no 5xx", not faults
+    )
     return table
 
 
@@ -82,7 +84,7 @@ def _judged(site: BigSite, entries: int, delay: float) -> float:
     return calls / seconds
 
 
-def _rush(site: BigSite, crush: int) -> list:
+def _rush(site: BigSite, crush: int, notes: list[str]) -> list:
     chance, described = random.Random(crush), [fresh_description() for _ in range(DESCRIPTIONS)]
     times = [-chance.uniform(0, (60, crush)[team % 2]) for team in range(ON_TIME)]
     times += [chance.uniform(0, 2) for _ in range(LATE)]
@@ -107,13 +109,22 @@ def _rush(site: BigSite, crush: int) -> list:
     finals = site.query(
         "SELECT id::text, final <> '' FROM competition_submission WHERE number > 50"
     )
-    wrong = _wrongly_scored(site, accepted) + len({(one.id, True) for one in accepted} ^ {*finals})
-    wrong += sum(one.at < -DOUBT_SECONDS and one.status != 202 for one in sendings)
-    wrong += sum(one.at > 0 and one.status != 409 for one in sendings)
-    wrong += sum(one.id != sendings[one.team].id for one in again)
+    faults = {
+        "wrongly scored": _wrongly_scored(site, accepted),
+        "not stored once as a final": len({(one.id, True) for one in accepted} ^ {*finals}),
+        "refused in time": sum(one.at < -DOUBT_SECONDS and one.status != 202 for one in sendings),
+        "taken late": sum(one.at > 0 and one.status != 409 for one in sendings),
+        "repeated as another": sum(one.id not in ("", sendings[one.team].id) for one in again),
+    }
+    wrong = sum(faults.values())
     statuses, waits = Counter(one.status for one in sendings), [one.wait for one in sendings]
-    if late := [-one.at for one in sendings if one.at < 0 and one.status != 202]:
-        progress(f"  {len(late)} were refused that were sent up to {max(late):.3f} s in time.")
+    early = [-one.at for one in sendings if one.at < 0 and one.status != 202]
+    overtook = sum(bool(sendings[one.team].id and not one.id) for one in again)
+    notes.append(
+        f"At {crush} s: {len(early)} of those refused were sent in time, by at most "
+        f"{max(early, default=0):.3f} s. Late repeats that overtook their entry: {overtook}."
+        + "".join(f" {count} were {fault}." for fault, count in faults.items() if count)
+    )
     return [
         *(f"{statuses[202]:,}", statuses[409], sum(one.status >= 500 for one in sendings + again)),
         *(wrong, f"{median(waits):.2f}, {quantiles(waits, n=100)[-1]:.2f}", f"{scored:.0f} s"),

@@ -16,7 +16,7 @@ from statistics import median, quantiles
 from benchmarks import crowds
 from benchmarks.big_sites import LARGE, OTHER_CORES, SERVER_CORE, BigSite, big_site, on_cores
 from benchmarks.load import hammer, request
-from benchmarks.machine import peak_mib, server_of
+from benchmarks.machine import cpu_seconds, peak_mib, server_of
 from benchmarks.processes import ROOT
 from benchmarks.report import Table, progress, spread
 from tests.support.machine import eventually, free_port
@@ -66,17 +66,19 @@ def board(repeats: int) -> Table:
 def accepting(repeats: int) -> Table:
     table = Table(
         f"Accepting entries from {LARGE:,} teams",
-        ["Accepted/s", "DRF floor", "Share of the floor", "99th percentile, ms"],
+        ["Accepted/s", "DRF floor", "Share of the floor", "99th percentile, ms", "Web CPU ms"],
     )
-    ours, floors, waits = [], [], []
+    ours, floors, waits, spent = [], [], [], []
     with big_site(LARGE) as site, site.apart_from_the_server(), _floor(site) as floor_port:
-        site.launch("web", SERVER_CORE)
+        web = site.launch("web", SERVER_CORE)
         entries = iter([entry_request(site, team) for team in range(LARGE)] * 3)
         listing = cycle([request("/listed")])
         accepted = hammer(site.port, entries, WARMING_SECONDS).statuses[202]
         hammer(floor_port, listing, WARMING_SECONDS)
         for _ in range(repeats):
+            before = cpu_seconds(server := server_of(web.pid))
             load = hammer(site.port, entries, SECONDS)
+            spent.append(1000 * (cpu_seconds(server) - before) / load.statuses[202])
             ours.append(load.rate(202))
             floors.append(hammer(floor_port, listing, SECONDS).rate(200))
             accepted += load.statuses[202]
@@ -86,7 +88,7 @@ def accepting(repeats: int) -> Table:
             raise RuntimeError("The entries that are stored are not those that were acknowledged.")
     each = [one / base for one, base in zip(ours, floors, strict=True)]
     slow = f"{1000 * quantiles(waits, n=100)[-1]:.0f}"
-    table.add(spread(ours), spread(floors), spread(each, ".0%"), slow)
+    table.add(spread(ours), spread(floors), spread(each, ".0%"), slow, spread(spent, ".1f"))
     table.goal("a third of the floor", median(each) >= 1 / 3)
     return table
 

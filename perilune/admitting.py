@@ -4,10 +4,12 @@ Waiting happens here and not in the server's queue, where an entry that came in 
 stamped late. A slow sender holds only a thread, of which there are many.
 """
 
+import threading
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import UTC, datetime
-from queue import LifoQueue
+from queue import SimpleQueue
 from shutil import copyfileobj
 from tempfile import SpooledTemporaryFile
 from typing import Any
@@ -26,23 +28,35 @@ class Places:
     """Each has a database connection, so that connections number as places do and not threads."""
 
     def __init__(self, count: int) -> None:
-        self._free: LifoQueue[Any] = LifoQueue()
-        for _ in range(count):
-            self._free.put(_shared_connection())
+        self._free = [_shared_connection() for _ in range(count)]
+        # A place goes straight to the longest waiter. From a plain queue, newcomers snatch it.
+        self._waiting: deque[SimpleQueue[Any]] = deque()
+        self._lock = threading.Lock()
 
     @property
     def all_taken(self) -> bool:
-        return self._free.empty()
+        return not self._free
 
     def enter(self) -> None:
-        connections[DEFAULT_DB_ALIAS] = self._free.get()
+        turn: SimpleQueue[Any] = SimpleQueue()
+        with self._lock:
+            if self._free:
+                turn.put(self._free.pop())
+            else:
+                self._waiting.append(turn)
+        connections[DEFAULT_DB_ALIAS] = turn.get()
 
     def leave(self, *, keep_the_connection: bool = False) -> None:
         if keep_the_connection:
-            self._free.put(_shared_connection())
+            place = _shared_connection()
         else:
-            self._free.put(connections[DEFAULT_DB_ALIAS])
+            place = connections[DEFAULT_DB_ALIAS]
             del connections[DEFAULT_DB_ALIAS]
+        with self._lock:
+            if self._waiting:
+                self._waiting.popleft().put(place)
+            else:
+                self._free.append(place)
 
     @contextmanager
     def one(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from perilune.admitting import PLACES
+from perilune.admitting import PLACES, Places
 from tests.support.api import expect
 from tests.support.bundles import World
 from tests.support.machine import eventually
@@ -66,3 +66,22 @@ def test_stalled_uploads_keep_nobody_else_waiting(local_site, olga):
         for length in (1000, 500_000, 50_000_000) * (2 * PLACES):
             stack.enter_context(begin_entry(local_site, team, length)).sendall(b"{")
         assert team.once(team.submit(WORLD, WORLD.perfect()), "scored")["public"]["score"] == 1
+
+
+def test_a_place_goes_to_the_longest_waiter_and_not_to_whoever_just_left():
+    places, served = Places(1), []
+
+    def visit(name):
+        with places.one():
+            served.append(name)
+
+    def hold_and_come_back():
+        with places.one():
+            for number in range(3):
+                threads.submit(visit, number)
+                eventually(lambda count=number + 1: len(places._waiting) == count)
+        visit("again")
+
+    with ThreadPoolExecutor(4) as threads:
+        threads.submit(hold_and_come_back).result()
+    assert served == [0, 1, 2, "again"]
