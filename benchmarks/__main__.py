@@ -20,6 +20,7 @@ from benchmarks import (
 )
 from benchmarks.machine import describe_machine
 from benchmarks.report import Table, progress
+from benchmarks.sites import POSTGRES, set_ups
 
 BENCHMARKS: dict[str, Callable[[int], Table]] = {
     "remote": remote.full_entry,
@@ -39,6 +40,7 @@ BENCHMARKS: dict[str, Callable[[int], Table]] = {
     "workers": rush.workers,
     "routes": routes.growth,
 }
+IN_THE_BIG_WORLD = ("board", "accepting", "rush", "workers", "routes")
 
 
 def main() -> None:
@@ -58,6 +60,8 @@ def main() -> None:
     print(f"{describe_machine()} Runs of each timed row: {options.repeats}.", flush=True)
     for name in options.names or BENCHMARKS:
         progress(name)
+        if name in IN_THE_BIG_WORLD and POSTGRES not in set_ups():
+            continue
         print(f"\n{BENCHMARKS[name](options.repeats).markdown(name)}", flush=True)
 
 

@@ -52,19 +52,6 @@ class Baseline:
 
 
 @dataclass(frozen=True)
-class Move:
-    """A team's rows under two versions. It may have none under one of them."""
-
-    team: str
-    before: Row | None
-    after: Row | None
-
-    @property
-    def places(self) -> int | None:
-        return self.before.rank - self.after.rank if self.before and self.after else None
-
-
-@dataclass(frozen=True)
 class Record:
     team: str
     submitted: datetime
@@ -157,6 +144,10 @@ class Board:
         )
         return self._row(ahead.count() + 1, own)
 
+    def ranks(self) -> dict[int, int]:
+        """By team, in order."""
+        return _ranks(self.standings)
+
     def history(self) -> list[Record]:
         """The entries that scored more than every earlier one."""
         leads = Lead.objects.filter(grading=self.grading, split=self.split).order_by(
@@ -202,7 +193,7 @@ class Board:
 
     def _ranked(self, shown: Iterable[tuple[Any, ...]], ahead: int | None = 0) -> Iterator[Row]:
         if self.search:
-            ranks = _ranks(self.standings)
+            ranks = self.ranks()
             return (self._row(ranks[row[0]], row) for row in shown if row[0] in ranks)
         return (self._row(rank, row) for rank, row in enumerate(shown, (ahead or 0) + 1))
 
@@ -237,27 +228,6 @@ def visible_board(
     if name == Split.PRIVATE and not sees_private_scores(viewer, round):
         raise NotAllowed("not_final", "The private board is published when the round is final.")
     return Board(round, name, made_by, search, thawed=round.frozen and runs(viewer, round))
-
-
-def visible_moves(viewer: Viewer, grading: Grading, name: str) -> list[Move]:
-    """How the ranks differ from those of the version before. Public if applied after the close."""
-    round = grading.round
-    if not (runs(viewer, round) or has_public_rankings(grading)):
-        raise NotAllowed("not_organizer", "Only this round's organizers may see that.")
-    thawed = not visible_board(viewer, round, name).frozen
-    old = grading.replaced if grading.applied else live_grading(round)
-    before, after = (
-        {row.team_id: row for row in Board(round, name, thawed=thawed, grading=one)} if one else {}
-        for one in (old, grading)
-    )
-    return [
-        Move(row.team, before.get(team), after.get(team))
-        for team, row in [*after.items(), *(one for one in before.items() if one[0] not in after)]
-    ]
-
-
-def has_public_rankings(grading: Grading) -> bool:
-    return bool(grading.replaced_id and grading.applied and grading.applied >= grading.round.closes)
 
 
 def _ranks(standings: QuerySet[Standing]) -> dict[int, int]:

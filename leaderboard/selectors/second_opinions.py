@@ -13,7 +13,8 @@ from judging.models import PENDING, Grading, Stage
 from judging.selectors.gradings import required_grading
 from judging.selectors.queue import pending
 from kinds.problems import Problem
-from leaderboard.selectors.boards import Board, Move
+from leaderboard.selectors.boards import Board
+from leaderboard.selectors.moves import Move
 
 RUNNERS_UP = 3
 SETTLED_AFTER = timedelta(days=1)

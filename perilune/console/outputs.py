@@ -14,8 +14,9 @@ from judging.selectors.status import priced
 from judging.selectors.verdicts import JudgedExample
 from judging.selectors.versions import rescoring_of
 from leaderboard.models import Appeal, Award
-from leaderboard.selectors.boards import Move, current_split
+from leaderboard.selectors.boards import current_split
 from leaderboard.selectors.entries import rescoring_estimates
+from leaderboard.selectors.moves import Move
 from leaderboard.selectors.prizes import Totals, conflict_in_words, totals_of
 from leaderboard.selectors.register import Listing
 from perilune import outputs

@@ -132,7 +132,7 @@ def shown_moves(request: HttpRequest, who: Viewer, grading: Grading) -> dict[str
     return {
         "split": split,
         "page": requested_page(request, moves),
-        "moved": sum(move.places != 0 for move in moves),
+        "moved": moves.moved,
         "sees_private": grading.round.finals_fixed and sees_private_scores(who, grading.round),
     }
 
