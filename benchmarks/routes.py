@@ -48,7 +48,7 @@ def growth(repeats: int) -> Table:
         (False, f"at most {MOST_GROWTH} times the time"),
         (True, f"at most {MOST_GROWTH_OF_BULK} times for work on every team or entry (†)"),
     ):
-        table.goal(wording + (f", which {len(over[bulk])} pass" * bool(over[bulk])), not over[bulk])
+        table.goal(wording + f" (rows over: {len(over[bulk])})", not over[bulk])
     table.goal(f"under 200 MiB a web process ({memory:.0f} at the end)", memory < 200)
     if untimed:
         table.notes.append(f"Not timed: {', '.join(f'`{one}`' for one in untimed)}.")

@@ -174,7 +174,7 @@ def _for_a_team(answer: _Answer, roster: Roster | None, team_id: int) -> _Answer
         return None
     if (row := roster.row_of(team_id)) is None:
         return answer
-    body = marked(answer.body.decode(), row).encode()
+    body = marked(answer.body, row)
     return answer.with_body(body, b"%d %d %d" % (team_id, row.rank, row.result.points))
 
 

@@ -31,7 +31,7 @@ from perilune.web.own_row import ROSTER, marked
 from perilune.web.plots import progress_plot
 from perilune.web.views.common import is_refresh, live, round_page, shown_round, viewer
 
-_tables: WhenBusy[str] = WhenBusy()
+_tables: WhenBusy[bytes] = WhenBusy()
 
 
 @require_safe
@@ -48,7 +48,7 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
         table = _visitors_table(request, board)
         refresh = reverse("leaderboard-rows", args=[slug, team.pk if team else 0])
     own_row = (roster.row_of(team.pk) if roster else board.row_of(team)) if team else None
-    table = mark_safe(marked(table, own_row))
+    table = marked(table, own_row)
     if is_refresh(request):
         return _refreshed(table, round)
     return round_page(
@@ -56,7 +56,7 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
         round,
         "leaderboard.html",
         board=board,
-        table=table,
+        table=mark_safe(table.decode()),
         refresh=refresh,
         own_row=own_row,
         own_page=own_row and (own_row.rank - 1) // PAGE_SIZE + 1,
@@ -75,21 +75,21 @@ def rows(request: HttpRequest, slug: str, team_id: int) -> HttpResponse:
     return _refreshed(table, round)
 
 
-def _refreshed(table: str, round: Round) -> HttpResponse:
+def _refreshed(table: bytes, round: Round) -> HttpResponse:
     return HttpResponseStopPolling(table) if round.over else HttpResponse(table)
 
 
-def _visitors_table(request: HttpRequest, board: Board) -> str:
+def _visitors_table(request: HttpRequest, board: Board) -> bytes:
     """For a board that was asked for by someone with no role in its round."""
 
-    def draw(_: object = None) -> str:
+    def draw(_: object = None) -> bytes:
         return _table(request, AnonymousUser(), board)
 
     key = board.round.pk, board.split, request.GET.urlencode()
     return _tables.get(key, draw, request.META.get(WAITED, False)) or draw()
 
 
-def _table(request: HttpRequest, who: Viewer, board: Board) -> str:
+def _table(request: HttpRequest, who: Viewer, board: Board) -> bytes:
     round, page = board.round, requested_page(request, board)
     prizes = prize_table(round)
     bars = visible_error_bars(who, board, list(page))
@@ -109,7 +109,7 @@ def _table(request: HttpRequest, who: Viewer, board: Board) -> str:
         "moves": any(row.public_rank for row in page),
         "judging": not board.frozen and pending(round).filter(split=board.split).exists(),
     }
-    return render_to_string("rounds/_board.html", shown, request)
+    return render_to_string("rounds/_board.html", shown, request).encode()
 
 
 @require_safe
