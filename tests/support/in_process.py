@@ -1,6 +1,7 @@
 """Drives the product inside the test's process, with the test in the broker's place."""
 
 from datetime import timedelta
+from unittest import mock
 
 import httpx2
 from django.core import mail
@@ -8,6 +9,7 @@ from django.core.wsgi import get_wsgi_application
 from django.db.models import F
 from django.test import Client
 
+from accounts.services import outbox
 from accounts.services.users import add_user, create_token
 from competition.models import Round, Submission, Team
 from judging.models import JudgeVersion
@@ -123,5 +125,7 @@ def teammate(of, name):
 
 
 def mailed(person):
-    deliver_all()
+    """In the order written. Several senders would race."""
+    with mock.patch.object(outbox, "AT_ONCE", 1):
+        deliver_all()
     return [message for message in mail.outbox if message.to == [person.user.email]]
