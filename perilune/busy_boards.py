@@ -136,8 +136,9 @@ class BusyBoards:
             with self._database():
                 return Readers(visible_round(AnonymousUser(), slug))
 
-        readers = self._readers.get(slug, read, self._places.all_taken)
-        if roster is None or readers is None or not header.startswith("Bearer "):
+        if roster is None or not header.startswith("Bearer "):
+            return None
+        if (readers := self._readers.get(slug, read, self._places.all_taken)) is None:
             return None
         secret = header.removeprefix("Bearer ")
         if (reader := readers.member(secret)) is None:

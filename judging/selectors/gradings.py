@@ -48,9 +48,7 @@ class Plan:
 
 def live_grading(round: Round) -> Grading | None:
     """None until the round has passed its checks."""
-    if grading := first(_live_grading(round.pk)):
-        grading.round = round
-    return grading
+    return _of_the_round(round, _live_grading(round.pk))
 
 
 @prepared
@@ -66,14 +64,19 @@ def required_grading(round: Round) -> Grading:
 
 def candidate_grading(round: Round) -> Grading | None:
     """The version that is being tried out of sight, if any."""
-    if grading := first(_candidate_grading(round.pk)):
-        grading.round = round
-    return grading
+    return _of_the_round(round, _candidate_grading(round.pk))
 
 
 @prepared
 def _candidate_grading(round_id: int) -> QuerySet[Grading]:
     return _with_their_parts(round_id).filter(stage__in=CANDIDATE)
+
+
+def _of_the_round(round: Round, found: list[Grading]) -> Grading | None:
+    """It shares the caller's round, which may be locked or changed."""
+    if grading := first(found):
+        grading.round = round
+    return grading
 
 
 def _with_their_parts(round_id: int) -> QuerySet[Grading]:
