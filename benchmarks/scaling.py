@@ -12,7 +12,7 @@ from benchmarks.processes import PATIENCE_SECONDS
 from benchmarks.report import Table, progress, spread
 from benchmarks.sites import set_ups
 from benchmarks.worlds import BenchWorld, marked_world
-from judging.judges.caller import CONTROL
+from judging.judges.base import CONTROL
 from tests.support.api import Api, expect
 from tests.support.machine import eventually
 

@@ -38,6 +38,11 @@ def unstorable(text: str) -> str | None:
     return None
 
 
+def storable(text: str) -> str:
+    """For a model's text, which nobody can be asked to mend."""
+    return tidy(_UNSTORABLE.sub("\ufffd", text))
+
+
 def keyword(text: str) -> str:
     """A column's name or a choice, whatever its case and spacing: "Near miss" is near_miss."""
     return _keyword(text.strip()[:_LONGEST_KEYWORD])
@@ -73,6 +78,13 @@ def checked(
 
 def is_one_line(text: str) -> bool:
     return all(map(_printable, text))
+
+
+def printable_line(text: str) -> str:
+    """As a validator of a settings file."""
+    if not is_one_line(text):
+        raise ValueError("Use one line of printable text")
+    return text
 
 
 def _printable(mark: str) -> bool:

@@ -13,7 +13,7 @@ async def judge(pairs: list[list[str]]) -> list[bool | None]:
     embedded = build_judge(settings.recipe, settings)
     caller = Caller(embedded)
     try:
-        return await asyncio.gather(*(caller.verdict(Pair(*pair), usage) for pair in pairs))
+        return await asyncio.gather(*(caller.answer(Pair(*pair), usage) for pair in pairs))
     finally:
         await embedded.close()
 

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum, auto
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
+
+Question = TypeVar("Question")
+Answer_co = TypeVar("Answer_co", covariant=True)
 
 
 class Pair(NamedTuple):
@@ -10,6 +13,9 @@ class Pair(NamedTuple):
 
     description: str
     text: str
+
+
+CONTROL = Pair("The text mentions the weather", "It is sunny and warm outside today.")
 
 
 @dataclass
@@ -51,6 +57,7 @@ class Cause(StrEnum):
     REDIRECTED = "redirected"
     REJECTED = "rejected"
     UNREADABLE = "unreadable"
+    NO_TEXT = "no_text"
     NOT_CONFIGURED = "not_configured"
     DOWNLOADING = "downloading"
     NO_MODEL = "no_model"
@@ -62,6 +69,10 @@ class Cause(StrEnum):
     @property
     def advice(self) -> str:
         return _HANDLING[self][1]
+
+    def advice_on(self, role: str) -> str:
+        """For a model that is called as a judge is, and has another job."""
+        return self.advice.replace("judge", role)
 
 
 _HANDLING = {
@@ -92,6 +103,10 @@ _HANDLING = {
         Remedy.ASK_AGAIN,
         "The judge answers neither yes nor no. A reasoning model may need a larger token limit.",
     ),
+    Cause.NO_TEXT: (
+        Remedy.ASK_AGAIN,
+        "The judge gives no whole text. A reasoning model may need a larger token limit.",
+    ),
     Cause.NOT_CONFIGURED: (
         Remedy.PAUSE,
         "The server's settings no longer define this judge with the model it was pinned to.",
@@ -113,8 +128,20 @@ class JudgeFault(Exception):
         self.retry_after = retry_after
 
 
-class Judge(Protocol):
+class Model(Protocol[Question, Answer_co]):
+    """Whatever is asked one question in each call."""
+
     concurrency: int
+    control: Question  # Harmless, so a model that fails at it is itself at fault.
+
+    async def ask(self, question: Question, usage: Usage, /) -> Answer_co:
+        """Raises `JudgeFault`."""
+
+    async def close(self) -> None: ...
+
+
+class Judge(Model[Pair, bool], Protocol):
+    """Says whether a text fits a description."""
 
     @property
     def installed(self) -> bool:
@@ -122,8 +149,3 @@ class Judge(Protocol):
 
     def too_long(self, text: str) -> str | None:
         """How `text` exceeds what this judge can read whole, or None if it fits."""
-
-    async def ask(self, pair: Pair, usage: Usage) -> bool:
-        """Whether the text fits the description. Raises `JudgeFault`."""
-
-    async def close(self) -> None: ...

@@ -1,4 +1,4 @@
-"""The one retry policy: a pair ends as yes, no or undecided, or else the judge is down."""
+"""The one retry policy: a question ends answered or undecided, or else the model is down."""
 
 import asyncio
 import math
@@ -6,11 +6,12 @@ import random
 import time
 from collections import Counter
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-from judging.judges.base import Cause, Judge, JudgeFault, Pair, Remedy, Usage
+from judging.judges.base import Cause, JudgeFault, Model, Question, Remedy, Usage
 from judging.judges.gate import Gate, Pace
 
-CONTROL = Pair("The text mentions the weather", "It is sunny and warm outside today.")
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Patience:
 
 
 class JudgeDown(Exception):
-    """The fault is the judge's and not one pair's, so all of its work must wait."""
+    """The fault is the judge's and not one question's, so all of its work must wait."""
 
     def __init__(self, fault: JudgeFault) -> None:
         super().__init__(fault.cause.advice)
@@ -34,26 +35,29 @@ class JudgeDown(Exception):
         self.retry_after = fault.retry_after
 
 
-class Caller:
+class Caller(Generic[Question, Answer]):
     def __init__(
-        self, judge: Judge, pace: Pace | None = None, patience: Patience | None = None
+        self,
+        model: Model[Question, Answer],
+        pace: Pace | None = None,
+        patience: Patience | None = None,
     ) -> None:
-        self._judge = judge
+        self.model = model
         self._patience = patience or Patience()
-        self._gate = Gate(judge.concurrency, pace)
+        self._gate = Gate(model.concurrency, pace)
         self._limited_since = math.inf
         self._control_lock = asyncio.Lock()
         self._worked_at = -math.inf
         self._down: JudgeDown | None = None
-        # The most failures of each sort that a pair has had before it got a verdict after all.
+        # The most failures of each sort that a question has had before it got an answer after all.
         self._longest_streaks: Counter[Remedy] = Counter()
 
-    async def verdict(self, pair: Pair, usage: Usage) -> bool | None:
-        """None is undecided: this pair keeps failing while the judge works. Raises `JudgeDown`."""
+    async def answer(self, question: Question, usage: Usage) -> Answer | None:
+        """None is undecided: it keeps failing while the model works. Raises `JudgeDown`."""
         failures: Counter[Remedy] | None = None
         while True:
             try:
-                answer = await self._call(pair, usage)
+                answer = await self._call(question, usage)
             except JudgeFault as fault:
                 failures = failures or Counter()
                 remedy = fault.cause.remedy
@@ -75,11 +79,11 @@ class Caller:
                 return answer
 
     async def probe(self, usage: Usage) -> None:
-        """Asks the harmless control pair. Raises `JudgeDown` if it gets no yes or no."""
+        """Asks the control question. Raises `JudgeDown` if it gets no readable answer."""
         failures: Counter[Remedy] = Counter()
         while True:
             try:
-                await self._call(CONTROL, usage)
+                await self._call(self.model.control, usage)
             except JudgeFault as fault:
                 failures[fault.cause.remedy] += 1
                 hopeless = fault.cause.remedy is Remedy.PAUSE or fault.cause is Cause.TIMED_OUT
@@ -99,7 +103,7 @@ class Caller:
     async def _confirm_working(self, usage: Usage) -> None:
         failed_at = time.monotonic()
         async with self._control_lock:
-            # One control serves every pair that had failed before it was asked.
+            # One control serves every question that had failed before it was asked.
             if self._down is None and self._worked_at <= failed_at:
                 asked_at = time.monotonic()
                 try:
@@ -110,12 +114,12 @@ class Caller:
             if self._down:
                 raise self._down
 
-    async def _call(self, pair: Pair, usage: Usage) -> bool:
-        """One try. A rate limit is waited out here, and is never held against the pair."""
+    async def _call(self, question: Question, usage: Usage) -> Answer:
+        """One try. A rate limit is waited out here, and is never held against the question."""
         while True:
             async with self._gate as entered:
                 try:
-                    answer = await self._judge.ask(pair, usage)
+                    answer = await self.model.ask(question, usage)
                 except JudgeFault as fault:
                     if fault.cause is Cause.TIMED_OUT:
                         self._gate.refused(

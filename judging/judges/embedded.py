@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -13,7 +12,8 @@ import numpy as np
 import sentencepiece
 
 from judging.judges import t5_files
-from judging.judges.base import Cause, JudgeFault, Pair, Usage
+from judging.judges.base import CONTROL, Cause, JudgeFault, Pair, Usage
+from judging.judges.cores import busy_cores
 from judging.judges.specs import Recipe
 
 log = logging.getLogger(__name__)
@@ -41,6 +41,8 @@ class Calibration:
 
 class EmbeddedJudge:
     """Gathers the pairs that are asked at the same time and runs them in batches."""
+
+    control = CONTROL
 
     def __init__(self, recipe: Recipe, *, concurrency: int) -> None:
         self.concurrency = concurrency
@@ -153,11 +155,10 @@ def _fenced(text: str, headings: list[str]) -> str:
 
 @cache
 def _translator(model: str) -> ctranslate2.Translator:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     # One batch on each core beats one batch across all of them.
     return ctranslate2.Translator(
         str(t5_files.install(model)),
         compute_type="int8",
-        inter_threads=min(cores or 1, 8),
+        inter_threads=busy_cores(),
         intra_threads=1,
     )

@@ -64,7 +64,7 @@ _READERS: dict[str, tuple[Callable[[str], Any], str]] = {
 
 
 def read_judges(environment: Mapping[str, str]) -> dict[str, JudgeSettings]:
-    judges = {DEFAULT: _read_judge(environment, "PERILUNE_JUDGE_")}
+    judges = {DEFAULT: read_model(environment, "PERILUNE_JUDGE_")}
     for name in environment.get("PERILUNE_JUDGES", "").lower().replace(",", " ").split():
         if name in judges or not re.fullmatch(r"[a-z][a-z0-9-]{0,49}", name):
             raise BadSetting(
@@ -74,11 +74,20 @@ def read_judges(environment: Mapping[str, str]) -> dict[str, JudgeSettings]:
         prefix = f"PERILUNE_JUDGE_{name.upper().replace('-', '_')}_"
         if not environment.get(f"{prefix}MODEL"):
             raise BadSetting(f'PERILUNE_JUDGES lists "{name}", so {prefix}MODEL must be set.')
-        judges[name] = _read_judge(environment, prefix)
+        judges[name] = read_model(environment, prefix)
     return judges
 
 
-def _read_judge(environment: Mapping[str, str], prefix: str) -> JudgeSettings:
+def named_judge(environment: Mapping[str, str], name: str) -> JudgeSettings:
+    judges = read_judges(environment)
+    if name.lower() not in judges:
+        raise BadSetting(
+            f'The settings define no judge "{name}". Choose from: {", ".join(judges)}.'
+        )
+    return judges[name.lower()]
+
+
+def read_model(environment: Mapping[str, str], prefix: str) -> JudgeSettings:
     values = {}
     for field, (read, expected) in _READERS.items():
         if text := environment.get(prefix + field.upper(), "").strip():
@@ -91,6 +100,6 @@ def _read_judge(environment: Mapping[str, str], prefix: str) -> JudgeSettings:
     for remote_only in ("key", "parameters"):
         if remote_only in values and "url" not in values:
             raise BadSetting(
-                f"{prefix}{remote_only.upper()} is for a remote judge. Set {prefix}URL."
+                f"{prefix}{remote_only.upper()} is for a remote model. Set {prefix}URL."
             )
     return JudgeSettings(**values)

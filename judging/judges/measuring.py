@@ -1,14 +1,13 @@
 """Measures a judge on labelled pairs: its accuracy, its speed and its cost."""
 
-import asyncio
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from judging.judges.base import Judge, JudgeFault, Usage
-from judging.judges.caller import Caller, JudgeDown
-from judging.judges.gate import Pace
+from judging.judges.caller import JudgeDown
 from judging.judges.labelled_pairs import LabelledPair
+from judging.judges.lots import ask_each, paced
 from judging.judges.specs import JudgeSettings, build_judge
 from kinds.accuracy import balanced_accuracy
 from kinds.problems import Problems
@@ -56,30 +55,23 @@ async def measure(
 ) -> Measurement:
     """Raises `BadInput` for texts that the judge cannot read whole, or `JudgeDown`."""
     judge = build_judge(settings.recipe, settings)
-    rate = settings.calls_per_minute
-    caller = Caller(judge, _even_pace(rate) if rate else None)
+    caller = paced(judge, settings)
     found = Measurement(Tally(), {one.kind: Tally() for one in pairs if one.kind}, Usage())
-    unasked = iter(pairs)
 
-    async def keep_asking() -> None:
-        for one in unasked:
-            verdict = await caller.verdict(one.pair, found.usage)
-            found.overall.add(one.label, verdict)
-            if one.kind:
-                found.kinds[one.kind].add(one.label, verdict)
-            on_progress(found.overall.pairs)
+    def tally(place: int, verdict: bool | None) -> None:
+        one = pairs[place]
+        found.overall.add(one.label, verdict)
+        if one.kind:
+            found.kinds[one.kind].add(one.label, verdict)
+        on_progress(found.overall.pairs)
 
     try:
         _refuse_overlong(judge, pairs)
         # Finds a dead judge in one call, and keeps the loading of a model off the clock.
         await caller.probe(found.usage)
         started = time.monotonic()
-        async with asyncio.TaskGroup() as askers:
-            for _ in range(2 * judge.concurrency):
-                askers.create_task(keep_asking())
+        await ask_each(caller, (one.pair for one in pairs), found.usage, tally)
         found.seconds = time.monotonic() - started
-    except ExceptionGroup as failures:
-        raise failures.exceptions[0] from None
     except JudgeFault as fault:
         raise JudgeDown(fault) from None
     finally:
@@ -93,15 +85,3 @@ def _refuse_overlong(judge: Judge, pairs: Sequence[LabelledPair]) -> None:
         if excess := judge.too_long(one.pair.text):
             problems.add(f"Too long for the judge: {excess}.", row=one.row, field="text")
     problems.raise_any()
-
-
-def _even_pace(calls_per_minute: float) -> Pace:
-    """The workers share their limit through the database. This keeps it for one process."""
-    due = 0.0
-
-    async def pace() -> None:
-        nonlocal due
-        await asyncio.sleep(due - time.monotonic())
-        due = time.monotonic() + 60 / calls_per_minute
-
-    return pace

@@ -1,11 +1,11 @@
-"""The one place where a provider's reply becomes a verdict or a cause of failure."""
+"""The one place where a provider's reply becomes a text, a verdict or a cause of failure."""
 
 import json
 import math
 import time
 from collections.abc import Mapping
 from email.utils import mktime_tz, parsedate_tz
-from typing import Any
+from typing import Any, NamedTuple
 
 from judging.judges.base import Cause, JudgeFault, Usage
 
@@ -28,13 +28,26 @@ _BY_STATUS = {
 }
 
 
+class Completion(NamedTuple):
+    text: str  # A refusal's, if that is all there is.
+    whole: bool  # Neither refused, filtered nor cut short.
+    logprobs: Any
+
+
 def read_word(reply: str) -> bool | None:
     """Yes or no, forgiving only case, spaces, quotes, emphasis and a full stop."""
     word = reply.strip(_WRAPPING).removesuffix(".").strip(_WRAPPING).lower()
     return {"yes": True, "no": False}.get(word)
 
 
-def read_reply(status: int, headers: Mapping[str, str], content: bytes, usage: Usage) -> bool:
+def read_verdict(completion: Completion) -> bool:
+    # A reply that was cut short may have been going on: "No" could be the start of "Not sure".
+    if not completion.whole or (verdict := read_word(completion.text)) is None:
+        raise JudgeFault(Cause.UNREADABLE)
+    return verdict
+
+
+def read_reply(status: int, headers: Mapping[str, str], content: bytes, usage: Usage) -> Completion:
     try:
         body = json.loads(content)
     except (ValueError, RecursionError):
@@ -50,14 +63,12 @@ def read_reply(status: int, headers: Mapping[str, str], content: bytes, usage: U
 
     _count(body, usage)
     reply, ending = message.get("content"), _at(choice, "finish_reason")
-    # A reply that was cut short may have been going on: "No" could be the start of "Not sure".
-    if message.get("refusal") or ending in ("length", "content_filter"):
-        raise JudgeFault(Cause.UNREADABLE)
-    if not isinstance(reply, str) or ending == "error":
+    whole = not message.get("refusal") and ending not in ("length", "content_filter")
+    if whole and (not isinstance(reply, str) or ending == "error"):
         raise JudgeFault(Cause.MALFORMED)
-    if (verdict := read_word(reply)) is None:
-        raise JudgeFault(Cause.UNREADABLE)
-    return verdict
+    text = reply or message.get("refusal")
+    logprobs = _at(choice, "logprobs", "content")
+    return Completion(text if isinstance(text, str) else "", whole, logprobs)
 
 
 def _cause(status: int, error: object) -> Cause:

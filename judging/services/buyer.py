@@ -30,7 +30,7 @@ class Receipts:
 
 
 class Buyer:
-    def __init__(self, caller: Caller, concurrency: int) -> None:
+    def __init__(self, caller: Caller[Pair, bool], concurrency: int) -> None:
         self.purchases: dict[UUID, Purchase] = {}
         # By lane: bulk or not.
         self.unstarted: dict[bool, deque[Purchase]] = {False: deque(), True: deque()}
@@ -64,7 +64,7 @@ class Buyer:
             pair = Pair(purchase.need.description, text)
             usage = self._usage[purchase.evaluation.grading.round_id]
             try:
-                verdict = await self._caller.verdict(pair, usage)
+                verdict = await self._caller.answer(pair, usage)
             except JudgeDown as down:
                 if down.cause is Cause.RATE_LIMITED:
                     self.limited = purchase.evaluation

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
-from judging.judges.base import Cause, Judge, JudgeFault
+from judging.judges.base import Cause, Judge, JudgeFault, Pair
 from judging.judges.caller import Caller, JudgeDown
 from judging.judges.specs import JudgeSettings, build_judge
 from judging.models import JudgeVersion
@@ -15,7 +15,7 @@ from judging.services.pacing import Pacer
 @dataclass(frozen=True)
 class Connection:
     judge: Judge
-    caller: Caller
+    caller: Caller[Pair, bool]
     settings: JudgeSettings
 
 

@@ -74,7 +74,7 @@ class Examiner:
 
         async def keep_asking() -> None:
             for vector, place, pair in unasked:
-                vector.note(place, await connection.caller.verdict(pair, usage))
+                vector.note(place, await connection.caller.answer(pair, usage))
                 changed[vector.key] = vector
 
         async def save() -> None:

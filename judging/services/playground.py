@@ -86,7 +86,7 @@ async def _ask(database: Database, trial: Trial, grading: Grading) -> tuple[Tria
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 pair = Pair(trial.description, trial.text)
-                return _STATES[await connection.caller.verdict(pair, usage)], ""
+                return _STATES[await connection.caller.answer(pair, usage)], ""
         finally:
             usage.undecided = 0  # That count is of verdicts that cost an entry a point.
             await database(budgets.charge, grading.round_id, usage, connection.settings)

@@ -6,7 +6,7 @@ import zipfile
 from django.conf import settings
 
 from perilune.backup import BackupFailed, manifest
-from perilune.storage.whole import written_whole
+from perilune.whole_files import written_whole
 
 # Their rows cannot be read without the key that they were written with.
 KEYED_TABLES = ("django_session", "mfa_authenticator")

@@ -13,7 +13,7 @@ from django.core.files.storage import storages
 
 from perilune.backup import BackupFailed
 from perilune.storage import IN_STORE
-from perilune.storage.whole import written_whole
+from perilune.whole_files import written_whole
 
 
 @contextmanager

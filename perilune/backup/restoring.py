@@ -18,7 +18,7 @@ from perilune.backup import BackupFailed, keys, manifest, schema
 from perilune.backup.databases import database
 from perilune.backup.manifest import Manifest, SavedTable
 from perilune.backup.schema import Table
-from perilune.storage.whole import written_whole
+from perilune.whole_files import written_whole
 
 # These have rows in an install that nobody has used.
 _SELF_FILLING = ("django_content_type", "auth_permission", "django_session")

@@ -8,6 +8,7 @@ import typer
 
 from perilune.cli.connecting import Quiet
 from perilune.cli.formats import Format, Listing, show
+from perilune.cli.offline import reporting
 from perilune.cli.progress import progress
 from perilune.cli.startup import fail
 from perilune.cli.terminal import one_line, say
@@ -41,7 +42,10 @@ def check_judge(
     format: Format = "table",
 ) -> None:
     """Measure a judge's accuracy, speed and cost on labelled pairs."""
-    settings = _configured(judge)
+    from judging.judges.environment import named_judge
+
+    with reporting():
+        settings = named_judge(os.environ, judge)
     found = _measured(settings, file, quiet)
     report = _report(judge, settings, found)
     rows = [{"kind": kind} | figures for kind, figures in report["kinds"].items()]
@@ -50,30 +54,23 @@ def check_judge(
         say("", *_summary(report))
 
 
-def _configured(name: str) -> "JudgeSettings":
-    from judging.judges.environment import BadSetting, read_judges
+def log_the_judge(quiet: bool) -> None:
+    """The embedded judge logs that it is fetching its model, or why it cannot."""
+    import logging
 
-    try:
-        judges = read_judges(os.environ)
-    except BadSetting as error:
-        fail(str(error))
-    return judges.get(name.lower()) or fail(
-        one_line(f'The settings define no judge "{name}". Choose from: {", ".join(judges)}.')
-    )
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("judging").setLevel(logging.WARNING if quiet else logging.INFO)
 
 
 def _measured(settings: "JudgeSettings", file: Path, quiet: bool) -> "Measurement":
     import asyncio
-    import logging
 
     from judging.judges.caller import JudgeDown
     from judging.judges.labelled_pairs import read_pairs
     from judging.judges.measuring import measure
     from kinds.problems import BadInput
 
-    # The embedded judge logs that it is fetching its model, or why it cannot.
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("judging").setLevel(logging.WARNING if quiet else logging.INFO)
+    log_the_judge(quiet)
     try:
         pairs = read_pairs(file)
         with progress(quiet=quiet) as bar:

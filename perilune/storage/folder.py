@@ -4,7 +4,7 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
-from perilune.storage.whole import written_whole
+from perilune.whole_files import written_whole
 
 
 class Folder(FileSystemStorage):

@@ -30,7 +30,7 @@ def verdicts(provider, pairs, patience=QUICK, **options):
         judge = build_judge(settings.recipe, settings)
         caller = Caller(judge, patience=patience)
         try:
-            return await asyncio.gather(*(caller.verdict(pair, Usage()) for pair in pairs))
+            return await asyncio.gather(*(caller.answer(pair, Usage()) for pair in pairs))
         finally:
             await judge.close()
 

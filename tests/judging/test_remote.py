@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judging.judges.base import Cause, JudgeFault, Pair, Usage
-from judging.judges.remote import render, request_fields
-from judging.judges.replies import read_reply, read_word
+from judging.judges.chat import request_fields
+from judging.judges.remote import render
+from judging.judges.replies import read_reply, read_verdict, read_word
 from judging.judges.specs import REMOTE_PROMPT, JudgeSettings, build_judge
 from tests.support.faults import FAULTS
 
@@ -124,7 +125,7 @@ _JSON = st.recursive(
 def test_a_reply_of_any_shape_without_the_word_is_a_fault(whole, choice):
     for body in (whole, {"choices": [choice], "usage": whole, "model": whole}):
         with pytest.raises(JudgeFault):
-            read_reply(200, {}, json.dumps(body).encode(), Usage())
+            read_verdict(read_reply(200, {}, json.dumps(body).encode(), Usage()))
 
 
 @given(
