@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: demo install test lint faults bench constraints
+.PHONY: demo install test test-practice lint faults bench constraints
 
 demo: install
 	@exec $(BIN)/perilune demo $(if $(PORT),--port $(PORT))
@@ -12,6 +12,10 @@ install: .venv/.installed
 test: lint
 	TEST_DATABASE=postgres $(BIN)/pytest -q -m django_db
 	$(BIN)/pytest -q
+
+# In an environment of its own, so that `make test` is always run without PyTorch.
+test-practice: .venv-practice/.installed
+	.venv-practice/bin/pytest -q tests/practice
 
 faults: .venv/.installed-dev
 	$(BIN)/pytest -q -rP --show-capture=stdout tests/system/test_faults.py --fault-entries 200 --fault-seed $(or $(SEED),1)
@@ -35,6 +39,11 @@ constraints:
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Perilune needs Python 3.11 or later. Try: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
+
+.venv-practice/.installed: pyproject.toml constraints.txt constraints-practice.txt
+	$(PYTHON) -m venv .venv-practice
+	$(INSTALL:$(BIN)/%=.venv-practice/bin/%) --constraint constraints-practice.txt --editable '.[practice]' hypothesis pytest-django
+	@touch $@
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable .

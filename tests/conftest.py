@@ -16,6 +16,8 @@ from tests.support.provider import Provider
 from tests.support.servers import Postgres, Redis
 from tests.support.site import Site
 
+collect_ignore = ["practice"]  # They need PyTorch: `make test-practice` runs them.
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

@@ -8,6 +8,7 @@ import typer
 
 from perilune.cli import (
     backups,
+    building,
     connecting,
     entries,
     judge_check,
@@ -31,7 +32,8 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     *(connecting.login, rounds.rounds, rounds.join, rounds.download, rounds.sample),
     *(entries.validate, entries.submit, results.submissions, entries.limits),
     *(results.pick, results.leaderboard, offline.init, offline.check_bundle, offline.verify),
-    *(judge_check.check_judge, *backups.COMMANDS, *operating.COMMANDS),
+    *(building.build, building.practice, judge_check.check_judge),
+    *(*backups.COMMANDS, *operating.COMMANDS),
 )
 for _command in _COMMANDS:
     app.command()(_command)
