@@ -13,6 +13,7 @@ class Event(models.TextChoices):
     FINAL = "final", "Its results are published"
     AWARD = "award", "Your team wins a prize, or its award moves on"
     ANNOUNCEMENT = "announcement", "Its organizers announce something"
+    THRESHOLD = "threshold", "A benchmark that you follow or run crosses a threshold"
 
 
 class User(AbstractUser):

@@ -11,8 +11,12 @@ MAX_PAGE_BYTES = MB
 
 
 def is_bundle_file(name: str) -> bool:
+    from kinds.registry import installed  # Too heavy for the client's other commands.
+
     stem, dot, extension = name.casefold().rpartition(".")
-    table = stem in ("copies", "examples", "weights") and dot + extension in EXTENSIONS
+    table = dot + extension in EXTENSIONS and any(
+        stem in one.tables for one in installed().values()
+    )
     return table or name.casefold() in ("round.toml", "overview.md", "terms.md")
 
 
@@ -36,6 +40,9 @@ class BundleFiles:
             fault = NOT_UTF8
         self.problems.add(str(fault), file=found)
         return None
+
+    def has_table(self, stem: str) -> bool:
+        return any(name.casefold().rpartition(".")[0] == stem for name in self._files)
 
     def table(
         self,

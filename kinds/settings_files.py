@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, TypeVar, get_args
 
@@ -19,7 +19,7 @@ _CHARACTERS_FOR_EACH_DOT = 50
 
 
 def read_toml(
-    model: type[Settings],
+    model_for: Callable[[dict[str, Any]], type[Settings]],
     text: str,
     file: str,
     problems: Problems,
@@ -32,7 +32,8 @@ def read_toml(
         problems.add(message, file=file)
         return None
     try:
-        return model.model_validate(tomllib.loads(text, parse_float=_decimal), context=context)
+        model = model_for(values := tomllib.loads(text, parse_float=_decimal))
+        return model.model_validate(values, context=context)
     except ValidationError as error:
         for place, message in faults(model, error):
             problems.add(message, file=file, row=line_of(place, text), field=field_name(place))
@@ -48,7 +49,8 @@ def read_toml(
 
 def faults(model: type[BaseModel], error: ValidationError) -> Iterator[tuple[Place, str]]:
     for fault in error.errors():
-        place = fault["loc"] or (str(fault["input"]),)
+        whole = isinstance(fault["input"], dict) and not fault["loc"]
+        place = fault["loc"] or (() if whole else (str(fault["input"]),))
         if fault["type"] == "missing":
             yield place, "This setting is required."
         elif fault["type"] == "extra_forbidden":
@@ -62,8 +64,8 @@ def faults(model: type[BaseModel], error: ValidationError) -> Iterator[tuple[Pla
             yield place, f"{cause}{shown}."
 
 
-def field_name(place: Place) -> str:
-    return ".".join(quoted(key).strip('"') for key in place if isinstance(key, str))
+def field_name(place: Place) -> str | None:
+    return ".".join(quoted(key).strip('"') for key in place if isinstance(key, str)) or None
 
 
 def line_of(place: Place, text: str) -> int | None:

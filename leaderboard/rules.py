@@ -42,6 +42,12 @@ def points_for_a_prize(baseline: Result, margin: Decimal) -> int:
     return baseline.points + max(math.ceil(Fraction(margin) * distance), 1)
 
 
+def earns_a_prize(result: Result, baseline: Result, margin: Decimal) -> bool:
+    """With a margin, a result that its own interval cannot tell from the baseline is luck."""
+    lucky = bool(margin) and result.could_be(baseline.value)
+    return result.points >= points_for_a_prize(baseline, margin) and not lucky
+
+
 def places_won(
     ranking: Sequence[int],
     places: Sequence[int],

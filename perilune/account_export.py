@@ -38,6 +38,12 @@ def account_export(user: User) -> HttpResponse:
         "appeals": list(user.appeals.values("round__slug", "text", "made", "answer")),
         "exploit_reports": list(user.exploits.values("round__slug", "title", "text", "answer")),
         "proposals": list(user.proposals.values("title", "description", "made", "answer")),
+        "follows": list(user.follows.values_list("benchmark__slug", flat=True)),
+        "forecasts": list(
+            user.forecasts.values(
+                "threshold__benchmark__slug", "threshold__title", "day", "probability", "made"
+            )
+        ),
         "shares": list(user.shares.values("award", "amount")),
         "actions": list(user.actions.values("round__slug", "action", "at")),
     }
@@ -57,7 +63,8 @@ def _membership(user: User, membership: Membership) -> dict[str, Any]:
             for one in membership.acceptances.select_related("terms")
         ],
         "submissions": [
-            {**one, "answers": entry.answers} for one, entry in zip(shown, entries, strict=True)
+            {**one, "answers": team.round.scorer.records(entry.answers)}
+            for one, entry in zip(shown, entries, strict=True)
         ],
         "awards": [outputs.award(award) for award in team.awards.all()],
     }

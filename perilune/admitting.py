@@ -15,13 +15,16 @@ from tempfile import SpooledTemporaryFile
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
+from django.conf import settings
 from django.db import DEFAULT_DB_ALIAS, connections
 
 THREADS = 1024
 PLACES, PLACES_FOR_BUNDLES = 8, 2
 ARRIVED, WAITED = "perilune.arrived", "perilune.waited"
-# Above any entry. A longer body is a bundle or is refused, and Django reads it if it is wanted.
+# A longer body is a bundle, a large entry or refused, and Django reads it if it is wanted.
 _READ_AHEAD, _IN_MEMORY = 2**21, 2**16
+# A large entry is read ahead too, since the time at which it is in decides whether it counts.
+_ENTRY_PATHS = ("/submissions/", "/submit/")
 
 
 class Places:
@@ -76,8 +79,9 @@ def admitted(django: WSGIApplication, places: Places) -> WSGIApplication:
         stated = environ.get("CONTENT_LENGTH") or ""
         length = int(stated[:20]) if stated.isdecimal() else 0
         lane, streaming = for_bundles if length > _READ_AHEAD else places, False
+        entry = environ["PATH_INFO"].endswith(_ENTRY_PATHS)
         with ExitStack() as stack:
-            if 0 < length <= _READ_AHEAD:
+            if 0 < length <= (settings.DATA_UPLOAD_MAX_MEMORY_SIZE if entry else _READ_AHEAD):
                 _read_ahead(environ, stack.enter_context(SpooledTemporaryFile(_IN_MEMORY)))
             environ[WAITED] = lane.all_taken
             lane.enter()

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from competition.entries import MAX_FILE_BYTES
 from competition.errors import Refused
+from competition.models import Round
 from kinds.archives import MAX_BUNDLE_BYTES, MB
 from kinds.problems import Problem, TooLarge
 from perilune.admitting import ARRIVED
@@ -18,6 +19,7 @@ _BUNDLE_ROUTES = (
     *("new-round", "console-settings", "console-versions"),
     *("api:rounds", "api:bundle", "api:versions"),
 )
+_ENTRY_ROUTES = ("submit", "console-entries", "api:submissions", "api:validate", "api:baselines")
 
 
 class LengthRequired(Refused):
@@ -29,15 +31,28 @@ def receive(request: HttpRequest) -> None:
     stated = request.META.get("CONTENT_LENGTH") or ""
     if not stated.isdecimal() and "Transfer-Encoding" in request.headers:
         raise LengthRequired("length_required", "Send the body with a Content-Length header.")
-    bundle_route = request.resolver_match and request.resolver_match.view_name in _BUNDLE_ROUTES
-    bundle = bundle_route and request.content_type == "multipart/form-data"
-    limit = MAX_BUNDLE_BYTES if bundle else _MAX_PAGES_BYTES if bundle_route else MAX_FILE_BYTES
-    if stated.isdecimal() and int(stated) > limit + _ROOM_FOR_FIELDS:
+    route = request.resolver_match.view_name if request.resolver_match else ""
+    files, length = (
+        request.content_type == "multipart/form-data",
+        int(stated) if stated.isdecimal() else 0,
+    )
+    bundle, limit = files and route in _BUNDLE_ROUTES, MAX_FILE_BYTES
+    if route in _BUNDLE_ROUTES:
+        limit = MAX_BUNDLE_BYTES if files else _MAX_PAGES_BYTES
+    elif files and route in _ENTRY_ROUTES and length > limit:
+        limit = _largest_entry(request)
+    if length > limit + _ROOM_FOR_FIELDS:
         raise TooLarge(Problem(message=f"That is too large. The limit is {limit // MB} MB."))
     if not bundle:
-        if stated.isdecimal() and _length_read(request) < int(stated):
+        if length and _length_read(request) < length:
             raise Refused("cut_short", "The request was cut short. Send it again.")
         request.META.setdefault(ARRIVED, timezone.now())
+
+
+def _largest_entry(request: HttpRequest) -> int:
+    slug = request.resolver_match.kwargs["slug"] if request.resolver_match else ""
+    round = Round.objects.filter(slug=slug).only("kind", "options").first()
+    return round.scorer.max_entry_bytes if round else MAX_FILE_BYTES
 
 
 def _length_read(request: HttpRequest) -> int:

@@ -19,6 +19,7 @@ from competition.models import (
     Team,
 )
 from competition.models.rounds import WITH_HIDDEN_DATA
+from competition.selectors.parts import live_parts
 from competition.selectors.rounds import Viewer, current_terms, live_copies, role_of
 from competition.selectors.teams import allowance, has_accepted_terms, members, merges_of, team_of
 from competition.selectors.test_sets import is_model_labelled, live_test_set
@@ -27,10 +28,16 @@ from judging.selectors.gradings import live_grading
 from judging.selectors.playground import tries_left
 from judging.selectors.status import EstimateLine, JudgingStatus
 from judging.selectors.versions import applied_versions, told
-from kinds.results import Result
+from kinds.results import Breakdown, Result
 from leaderboard.models import Award
 from leaderboard.selectors.boards import Board, Record, Row
-from leaderboard.selectors.entries import EntryStatus, final_ids, results_by_copy, statuses
+from leaderboard.selectors.entries import (
+    EntryStatus,
+    breakdowns,
+    final_ids,
+    results_by_copy,
+    statuses,
+)
 from leaderboard.selectors.prizes import shown_write_up
 from leaderboard.selectors.uncertainty import Difference, Uncertainty
 from perilune import shapes
@@ -61,7 +68,7 @@ def round_summary(round: Round) -> shapes.RoundSummary:
 def round_detail(viewer: Viewer, round: Round) -> shapes.Round:
     grading, terms, own = live_grading(round), current_terms(round), team_of(viewer, round)
     copies = live_copies(round).values_list("name", "split", "files")
-    role, successor = role_of(viewer, round), round.successor
+    role, successor, kind = role_of(viewer, round), round.successor, round.scorer
     return {
         **round_summary(round),
         "prize_margin": float(round.prize_margin),
@@ -71,11 +78,15 @@ def round_detail(viewer: Viewer, round: Round) -> shapes.Round:
         "merge_deadline": time(round.merges_end),
         "playground_limit": round.playground_limit,
         "behavior": choice(round.behavior),
+        "options": round.options,
+        "self_reported": kind.self_reported,
+        "columns": list(kind.columns(live_parts(round))),
+        "scoring": kind.explained(),
         "copies": [
             {"copy": name, "split": choice(split), "files": files} for name, split, files in copies
         ],
         "judge": {"model": grading.judge.model, "prompt": grading.judge.prompt}
-        if grading
+        if grading and kind.judged
         else None,
         "overview": round.overview,
         "terms": terms.text,
@@ -144,13 +155,22 @@ def submissions(viewer: Viewer, round: Round, entries: list[Submission]) -> list
 
 
 def submission_detail(viewer: Viewer, entry: Submission) -> shapes.SubmissionDetail:
-    [summary] = submissions(viewer, entry.team.round, [entry])
+    [status] = statuses(viewer, entry.team.round, [entry])
     copies: list[shapes.CopyResult] | None = None
     if (by_copy := results_by_copy(entry)) is not None:
         copies = [
             {"copy": copy.name, "split": choice(copy.split), **result(one)} for copy, one in by_copy
         ]
-    return {**summary, "answers": entry.answers, "copies": copies}
+    return {
+        **_submission(status),
+        "answers": entry.team.round.scorer.records(entry.answers),
+        "breakdown": {board: breakdown(found) for board, found in breakdowns(status).items()},
+        "copies": copies,
+    }
+
+
+def breakdown(found: list[Breakdown]) -> list[shapes.Breakdown]:
+    return [cast(shapes.Breakdown, one.shown()) for one in found]
 
 
 def finals(own: Team) -> shapes.Finals:
@@ -171,6 +191,7 @@ def board_row(row: Row, sure: Uncertainty | None = None) -> shapes.BoardRow:
         "submitted": time(row.submitted),
         "made_by": choice(row.made_by),
         "ai_name": row.ai_name or None,
+        "verified": row.verified,
         "public_rank": row.public_rank,
         "uncertainty": _uncertainty(sure) if sure else None,
     }
@@ -323,6 +344,7 @@ def _submission(status: EntryStatus) -> shapes.Submission:
         "final": bool(entry.final),
         "rescored": status.rescored,
         "uncounted": status.uncounted,
+        "verified": status.verified,
         "public": result(status.public) if status.public else None,
         "private": result(status.private) if status.private else None,
     }

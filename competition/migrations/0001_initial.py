@@ -504,6 +504,10 @@ class Migration(migrations.Migration):
                 ),
                 ("disqualified", models.TextField(default="", help_text="The reason.")),
                 (
+                    "verified",
+                    models.DateTimeField(help_text="For a kind that is self-reported.", null=True),
+                ),
+                (
                     "author",
                     models.ForeignKey(
                         null=True,

@@ -8,6 +8,8 @@ from django.utils import timezone
 
 from accounts.models import User
 from competition.models.benchmarks import Benchmark
+from kinds import registry
+from kinds.base import Kind
 
 
 class State(models.TextChoices):
@@ -128,8 +130,13 @@ class Round(models.Model):
         return sum(self.amounts, Decimal(0))
 
     @property
+    def scorer(self) -> Kind:
+        return registry.scorer(self.kind, self.options)
+
+    @property
     def behavior(self) -> str:
-        return str(self.options["behavior"])
+        """For the judge's work, which only a judged kind has."""
+        return str(self.options.get("behavior", ""))
 
 
 class Terms(models.Model):

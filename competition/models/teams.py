@@ -74,6 +74,7 @@ class Submission(models.Model):
     idempotency_key = models.CharField(max_length=255, default="")
     final = models.CharField(max_length=10, choices=Final, default=Final.NO)
     disqualified = models.TextField(default="", help_text="The reason.")
+    verified = models.DateTimeField(null=True, help_text="For a kind that is self-reported.")
 
     class Meta:
         ordering = ["-arrived", "-number"]

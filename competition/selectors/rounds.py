@@ -3,10 +3,11 @@ from django.db.models import Q, QuerySet
 
 from accounts.models import User
 from accounts.prepared import first, prepared
-from competition.errors import NotAllowed, NotFound
+from competition.batches import BATCH, FEW
+from competition.errors import Conflict, NotAllowed, NotFound
 from competition.models import Copy, Example, Level, Role, Round, Terms
 from competition.models.rounds import PUBLISHED, WITH_HIDDEN_DATA
-from competition.round_file import RoundFile
+from competition.round_file import RoundFile, round_file_for
 
 Viewer = User | AnonymousUser
 
@@ -14,7 +15,6 @@ Viewer = User | AnonymousUser
 PLAIN_SETTINGS = set(RoundFile.model_fields) - {
     "benchmark",
     "prizes",
-    "behavior",
     "judge",
     "budget",
 }
@@ -71,17 +71,29 @@ def require_round_maker(user: User) -> None:
         raise NotAllowed("not_organizer", "Only organizers may create rounds.")
 
 
+def require_judge(round: Round) -> None:
+    if not round.scorer.judged:
+        raise Conflict(
+            "no_judge", f'A round of the kind "{round.kind}" has no judge and no examples.'
+        )
+
+
+def entries_at_once(round: Round) -> int:
+    """How many entries' answers to hold in memory together."""
+    return BATCH if round.scorer.judged else FEW
+
+
 def may_join(viewer: Viewer, round: Round) -> bool:
     return not round.invite_only or round.guests.filter(user=viewer.pk or 0).exists()
 
 
 def settings_of(round: Round, budget: int) -> RoundFile:
-    return RoundFile.model_construct(
+    return round_file_for({"kind": round.kind}).model_construct(
         benchmark=round.benchmark.slug,
         prizes=round.amounts,
-        behavior=round.options["behavior"],
         judge=round.judge_name,
         budget=budget,
+        **dict(round.scorer),
         **{name: getattr(round, name) for name in PLAIN_SETTINGS},
     )
 
@@ -92,13 +104,6 @@ def live_copies(round: Round | int) -> QuerySet[Copy]:
 
 def copy_names(round: Round) -> list[str]:
     return list(live_copies(round).values_list("name", flat=True))
-
-
-def kept_and_dropped(round: Round) -> tuple[list[str], list[str]]:
-    """The names of the round's copies, and of those that it once had."""
-    ever = _every_copy(round.pk)
-    kept = [name for name, live in ever if live]
-    return kept, sorted({name for name, _ in ever}.difference(kept))
 
 
 def example_contents(copy_id: int) -> list[dict[str, str]]:
@@ -117,8 +122,3 @@ def _round(slug: str) -> QuerySet[Round]:
 @prepared
 def _level(round_id: int, user_id: int) -> QuerySet[Role, str]:
     return Role.objects.filter(round=round_id, user=user_id).values_list("level", flat=True)
-
-
-@prepared
-def _every_copy(round_id: int) -> QuerySet[Copy, tuple[str, bool]]:
-    return Copy.objects.filter(test_set__round=round_id).values_list("name", "test_set__live")

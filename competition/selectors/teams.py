@@ -9,6 +9,7 @@ from accounts.prepared import first, prepared
 from competition.errors import NotAllowed, NotFound
 from competition.models import (
     Acceptance,
+    Final,
     Invitation,
     Merge,
     Round,
@@ -109,6 +110,10 @@ def why_uncounted(submission: Submission, round: Round) -> str | None:
     if round.cutoff and submission.arrived >= round.cutoff:
         return f"Only entries from before {written(round.cutoff)} count."
     return "A baseline takes no rank." if submission.team.baseline else None
+
+
+def unverified_finals(round: Round) -> QuerySet[Submission]:
+    return round.submissions.filter(counting(round), verified=None).exclude(final=Final.NO)
 
 
 def entrant_teams(round: Round) -> QuerySet[Team]:

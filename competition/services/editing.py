@@ -12,7 +12,7 @@ from accounts.models import User
 from competition.bundle import default_terms, read_typed
 from competition.errors import Conflict
 from competition.models import Round, State
-from competition.round_file import RoundFile
+from competition.round_file import OF_THE_JUDGE, RoundFile
 from competition.selectors.rounds import current_terms
 from competition.services.importing import save_settings
 from competition.services.record import record
@@ -50,9 +50,15 @@ class Edit:
 
 
 def editable(round: Round) -> set[str]:
+    """Without a judge, the kind's own settings say how its tables were read, so they stay."""
+    fixed = () if round.scorer.judged else (*OF_THE_JUDGE, "budget", *round.options)
+    return _in_its_state(round).difference(["kind", *fixed])
+
+
+def _in_its_state(round: Round) -> set[str]:
     match round.state:
         case State.DRAFT:
-            return {*RoundFile.model_fields, "overview", "terms"}
+            return {*RoundFile.model_fields, *round.options, "overview", "terms"}
         case State.CHECKING:
             return {"budget"}
         case State.OPEN:
@@ -73,7 +79,7 @@ def edit_round(
     if problems.found or settings is None:
         raise BadInput(*problems.found)
     after = settings.model_dump() | {"overview": overview, "terms": terms or default_terms()}
-    changed = [name for name in after if after[name] != before[name]]
+    changed = [name for name in after if after[name] != before.get(name)]
     if fixed := [name for name in changed if name not in editable(round)]:
         message = f"The round is {round.state}, so these cannot change: {', '.join(fixed)}."
         raise Conflict("setting_fixed", message)

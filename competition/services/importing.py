@@ -36,7 +36,7 @@ def save_settings(round: Round, settings: RoundFile, actor: User) -> None:
     round.benchmark, _ = Benchmark.objects.get_or_create(
         slug=settings.benchmark, defaults={"title": title, "keeper": actor}
     )
-    round.options, round.judge_name = {"behavior": settings.behavior}, settings.judge
+    round.options, round.judge_name = settings.options, settings.judge
     round.prizes = [str(amount) for amount in settings.prizes]
     for name in PLAIN_SETTINGS:
         setattr(round, name, getattr(settings, name))

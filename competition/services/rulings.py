@@ -44,6 +44,20 @@ def rule_on(subject: Team | Submission, actor: User, reason: str, *, disqualify:
     return True
 
 
+def verify(entry: Submission, actor: User, reason: str, *, verified: bool) -> bool:
+    """Vouches for a self-reported result, or takes that back. False if it already stood so."""
+    if not entry.team.round.scorer.self_reported:
+        raise Conflict("not_self_reported", "This round scores its entries itself.")
+    reason = stated(reason)
+    if bool(entry.verified) == verified:
+        return False
+    entry.verified = timezone.now() if verified else None
+    entry.save(update_fields=["verified"])
+    verb = "Verified" if verified else "Took back the verification of"
+    record(entry.team.round, actor, f"{verb} entry #{entry.number}", reason, team=entry.team)
+    return True
+
+
 def add_baseline(round: Round, actor: User, name: str, entry: Entry) -> Submission:
     problems = Problems()
     name = checked_name(name, problems, "name")

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from decimal import Decimal
 from typing import Any
 
+from judging.judges.absent import AbsentJudge
 from judging.judges.base import Judge
 
 DEFAULT_EMBEDDED_MODEL = "google/flan-t5-base"
@@ -55,6 +56,8 @@ class JudgeSettings:
 
     @property
     def recipe(self) -> Recipe:
+        if not self.model:
+            return Recipe(False, "", "", {})
         if self.url:
             return Recipe(True, self.model, REMOTE_PROMPT, self.parameters)
         return Recipe(False, self.model, EMBEDDED_PROMPT, dict(EMBEDDED_PARAMETERS))
@@ -71,8 +74,13 @@ class JudgeSettings:
         return Decimal(total) / 1_000_000
 
 
+NO_JUDGE = JudgeSettings(model="")
+
+
 def build_judge(recipe: Recipe, settings: JudgeSettings) -> Judge:
     """The judge for a pinned recipe, reached as today's settings say."""
+    if not recipe.model:
+        return AbsentJudge()
     # Imported late: each costs time and memory that a web process should not pay.
     if recipe.remote:
         from judging.judges.remote import RemoteJudge

@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from competition.errors import NotFound
-from competition.models import Round
+from competition.models import Copy, Round
 from competition.models.rounds import CHECK_LEASE
 from competition.selectors.rounds import Viewer, runs
 from competition.selectors.test_sets import loaded_copy
@@ -90,13 +90,10 @@ def differences(old: Grading, new: Grading) -> dict[str, Any]:
     after = {copy.name: copy for copy in new.test_set.copies.all()}
     counts: Counter[str] = Counter()
     for name in before.keys() & after.keys():
-        if before[name].digests == after[name].digests:
+        if before[name].digests and before[name].digests == after[name].digests:
             counts["labels"] += (before[name].labels ^ after[name].labels).bit_count()
             continue
-        was, now = (
-            {tuple(sorted(one.content.items())): one.label for one in loaded_copy(copy).examples}
-            for copy in (before[name], after[name])
-        )
+        was, now = _examples(before[name]), _examples(after[name])
         counts["added"] += len(now.keys() - was.keys())
         counts["removed"] += len(was.keys() - now.keys())
         counts["labels"] += sum(was[one] != now[one] for one in was.keys() & now.keys())
@@ -114,18 +111,28 @@ def differences(old: Grading, new: Grading) -> dict[str, Any]:
     }
 
 
+def _examples(copy: Copy) -> dict[tuple[object, ...], object]:
+    """Each with its label. In a table of answers, a row that is corrected counts as a new one."""
+    if examples := loaded_copy(copy).examples:
+        return {tuple(sorted(one.content.items())): one.label for one in examples}
+    return dict.fromkeys(zip(*(copy.truth[name] for name in sorted(copy.truth)), strict=True))
+
+
 def told(grading: Grading) -> list[str]:
     """What changed with this version, in words that give nothing away."""
     changes = grading.changes
     if not changes:
         return []
+    kind = grading.round.scorer
+    things = kind.noun[1]
+    changed = f"The {'examples' if kind.judged else things} have changed."
     said = [
-        (changes["examples_added"] or changes["examples_removed"], "The examples have changed."),
+        (changes["examples_added"] or changes["examples_removed"], changed),
         (changes["labels_changed"], "Labels are corrected."),
-        (changes["dropped"], f"These copies are dropped: {', '.join(changes['dropped'])}."),
+        (changes["dropped"], f"These {things} are dropped: {', '.join(changes['dropped'])}."),
         (
             changes["made_public"],
-            f"These copies are now public: {', '.join(changes['made_public'])}.",
+            f"These {things} are now public: {', '.join(changes['made_public'])}.",
         ),
         (changes["new_judge"], f"The judge has changed. Its model is {changes['new_judge']}."),
     ]

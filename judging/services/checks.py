@@ -53,6 +53,8 @@ def check(
     defer: bool = False,
 ) -> Obstacles:
     """With `defer`, or if nothing hangs on them, the judge's checks may be finished later."""
+    if not round.scorer.judged:  # Reading its bundle was all the check that it needs.
+        return Obstacles()
     found = check_fit(round, test_set, judge)
     if found.in_the_way(override_reason):
         return found
@@ -71,6 +73,8 @@ def check(
 
 def require_sound(round: Round, grading: Grading) -> None:
     """For prizes, with a version that was checked when the round had none."""
+    if not round.scorer.judged:
+        return
     checkup = checkup_of(grading)
     passed = checkup and checkup.findings and not checkup.findings["failures"]
     if not grading.override_reason and (not passed or _is_unwinnable(round, grading.test_set)):

@@ -35,7 +35,7 @@ def read_table(stream: IO[bytes], table: Table, *, max_unpacked: int) -> Iterato
             raise Unreadable(NOT_UTF8)
         else:
             text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
-            if _is_json(table.file or "", start):
+            if is_json(table.file or "", start):
                 yield from table.from_records(json_records(text, table))
             else:
                 yield from table.from_grid(_csv_grid(text, table))
@@ -45,21 +45,25 @@ def read_table(stream: IO[bytes], table: Table, *, max_unpacked: int) -> Iterato
         table.give_up(str(error), error.row)
 
 
-def _is_json(name: str, start: bytes) -> bool:
+def is_json(name: str, start: bytes) -> bool:
     opening = b"".join(start.removeprefix(b"\xef\xbb\xbf").split())
     named = PurePosixPath(name).suffix.lower() in (".json", ".jsonl", ".ndjson")
     return named or opening.startswith((b"[{", b'{"'))
 
 
-def _csv_grid(text: IO[str], table: Table) -> Iterator[Sequence[str]]:
-    # The separator is the one under which some line names the columns, so nothing is guessed.
+def header_and_separator(text: IO[str], table: Table) -> tuple[int, str]:
+    """The separator is the one under which some line names the columns, so nothing is guessed."""
     named = {
         (at, mark): table.named_in(line.replace('"', "").split(mark, MAX_COLUMNS))
         for at, line in enumerate(islice(Lines(text).each_a_row(), HEADER_WITHIN))
         for mark in SEPARATORS
     }
-    header_at, separator = max(named, key=named.__getitem__, default=(0, ","))
     text.seek(0)
+    return max(named, key=named.__getitem__, default=(0, ","))
+
+
+def _csv_grid(text: IO[str], table: Table) -> Iterator[Sequence[str]]:
+    header_at, separator = header_and_separator(text, table)
     lines = Lines(text)
     reader = partial(csv.reader, delimiter=separator, skipinitialspace=True)
     rows = 0

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import TypeVar
 
 from kinds.problems import MAX_PROBLEMS, Problem, Problems, TooLarge, quoted
+from kinds.tables.numbers import number_in
 from kinds.tables.writing import CANARY, unguarded
 from kinds.text import keyword, tidy, unstorable
 
@@ -44,6 +45,10 @@ _NOT_TEXT: dict[type, str] = {
 }
 
 
+def truth_of(text: str) -> bool | None:
+    return _TRUTH.get(keyword(text))
+
+
 def _endless(text: str) -> str | None:
     too_long = len(text) > MAX_CELL_CHARACTERS
     return f"The cell has {len(text):,} characters, which is far too many." if too_long else None
@@ -68,8 +73,24 @@ class Row:
             self.refuse(column, f"{quoted(self[column])} is not one of: {', '.join(choices)}.")
         return value
 
+    def figure(self, column: str) -> float:
+        try:
+            return number_in(self[column])
+        except ValueError as fault:
+            self.refuse(column, str(fault))
+            return math.nan
+
+    def count(self, column: str, least: int, most: int) -> int:
+        digits = self[column].removesuffix(".0")
+        if not (digits.isdecimal() and len(digits) < 19 and least <= int(digits) <= most):
+            self.refuse(
+                column, f"{quoted(self[column])} is not a whole number from {least:,} to {most:,}."
+            )
+            return least
+        return int(digits)
+
     def flag(self, column: str) -> bool:
-        value = _TRUTH.get(keyword(self[column]))
+        value = truth_of(self[column])
         if value is None:
             self.refuse(column, f"{quoted(self[column])} is neither yes nor no.")
         return bool(value)
@@ -85,6 +106,7 @@ class Table:
     # False once reading gave up, so that nobody reports what is missing from a half-read table.
     whole: bool = True
     optional: Sequence[str] = ()  # Columns that read as empty if the file has none of that name.
+    only: bool = False  # Whether any other column is refused.
 
     def give_up(self, message: str, row: int | None = None) -> None:
         self.whole = False
@@ -102,7 +124,7 @@ class Table:
 
     def from_grid(self, grid: Iterable[Sequence[object]]) -> Iterator[Row]:
         numbered = self.counted(grid)
-        header = self._find_header(numbered)
+        header = self.find_header(numbered)
         places = {name: header.index(name) if name in header else math.inf for name in self._all}
         width = max(place for place, name in enumerate(header) if name) + 1
         narrowest, guarded = math.inf, CANARY in header
@@ -138,6 +160,9 @@ class Table:
                 self.problems.add(message, file=self.file, row=number)
                 continue
             names = [keyword(name) for name in record]
+            if fault := self._other_column(names):
+                self.give_up(fault, number)
+                return
             values = dict(zip(names, record.values(), strict=True))
             row = self._row(number, {column: values.get(column) for column in self._all})
             for column in self._all:
@@ -151,13 +176,15 @@ class Table:
     def _all(self) -> tuple[str, ...]:
         return *self.columns, *self.optional
 
-    def _find_header(self, numbered: Iterator[tuple[int, Sequence[object]]]) -> list[str]:
+    def find_header(self, numbered: Iterator[tuple[int, Sequence[object]]]) -> list[str]:
         closest: tuple[int, list[str]] = (1, list(self.columns))
         for number, cells in islice(numbered, HEADER_WITHIN):
             names = ["" if cell is None else keyword(str(cell)) for cell in cells]
             missing = [column for column in self.columns if column not in names]
             if not missing:
                 self._refuse_misspelt(names, number)
+                if fault := self._other_column(names):
+                    raise Unreadable(fault, number)
                 if twice := [column for column in self._all if names.count(column) > 1]:
                     raise Unreadable(f"The header names {twice[0]} more than once.", number)
                 return names
@@ -168,6 +195,12 @@ class Table:
             f"Missing: {', '.join(closest[1])}.",
             closest[0],
         )
+
+    def _other_column(self, names: Sequence[str]) -> str | None:
+        if self.only and (others := [name for name in names if name and name not in self._all]):
+            taken = ", ".join(self._all)
+            return f"Remove the column {quoted(others[0])}. Only these are taken: {taken}."
+        return None
 
     def _refuse_misspelt(self, header: list[str], row: int) -> None:
         """A column that may be absent must not go missing by a slip of the pen."""

@@ -202,6 +202,33 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Follow",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "benchmark",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="follows",
+                        to="competition.benchmark",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="follows",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Lead",
             fields=[
                 (
@@ -369,6 +396,87 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Threshold",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("title", models.CharField(max_length=200)),
+                (
+                    "measure",
+                    models.TextField(default="", help_text="Only results in this measure count."),
+                ),
+                ("in_percent", models.BooleanField(default=False)),
+                ("lower_is_better", models.BooleanField(default=False)),
+                ("tasks", models.JSONField(default=list)),
+                (
+                    "value",
+                    models.FloatField(
+                        help_text="In the measure's units, or a number of the tasks."
+                    ),
+                ),
+                (
+                    "dates",
+                    models.JSONField(default=list, help_text="The days that forecasts are about."),
+                ),
+                ("created", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "history",
+                    models.JSONField(
+                        default=list, help_text="Each best so far: time, value and round."
+                    ),
+                ),
+                ("crossed", models.DateTimeField(null=True)),
+                (
+                    "benchmark",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="thresholds",
+                        to="competition.benchmark",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Forecast",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("probability", models.FloatField()),
+                ("made", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="forecasts",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "threshold",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="forecasts",
+                        to="leaderboard.threshold",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Appeal",
             fields=[
                 (
@@ -501,6 +609,12 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
+            model_name="follow",
+            constraint=models.UniqueConstraint(
+                models.F("benchmark"), models.F("user"), name="follows_once"
+            ),
+        ),
+        migrations.AddConstraint(
             model_name="share",
             constraint=models.UniqueConstraint(
                 models.F("award"), models.F("user"), name="one_share_a_member"
@@ -535,6 +649,13 @@ class Migration(migrations.Migration):
                 models.F("frozen"),
                 models.F("team"),
                 name="one_row_a_team",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="forecast",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("probability__gt", 0), ("probability__lt", 1)),
+                name="forecast_has_odds",
             ),
         ),
     ]

@@ -3,28 +3,32 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from functools import cached_property
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 
 from competition.batches import BATCH
 from competition.errors import NotAllowed
-from competition.models import MadeBy, Round, Split, State, Submission, Team
+from competition.models import Final, MadeBy, Round, Split, State, Submission, Team
+from competition.selectors.parts import baseline
 from competition.selectors.rounds import Viewer, runs
-from competition.selectors.teams import baseline_entries, folded
+from competition.selectors.teams import baseline_entries, counting, folded
 from judging.models import Evaluation, Grading
 from judging.selectors.checkups import true_rules_result
-from judging.selectors.gradings import baseline, live_grading
+from judging.selectors.gradings import live_grading
 from kinds.problems import Problems
 from kinds.results import Result
 from kinds.text import checked
 from leaderboard.models import Lead, Standing
-from leaderboard.rules import points_for_a_prize
+from leaderboard.rules import earns_a_prize, points_for_a_prize
 
-BASELINE_NAME = "No rule everywhere"
 TRUE_RULES_NAME = "The true rules"
 MAX_SEARCH = 100
+BEST_FIRST = ("-points", "-tiebreak", "submission__arrived", "pk")
+RESULT = ("points", "possible", "tiebreak", "detail")
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Row:
     submitted: datetime
     made_by: str
     ai_name: str
+    verified: bool | None  # None unless the round is self-reported.
 
     @property
     def move(self) -> int | None:
@@ -62,7 +67,8 @@ class Board:
     """A sequence of rows that a paginator can count and slice.
 
     With `made_by`, it ranks each team's best entry of that kind. A search keeps the ranks.
-    A frozen board stays frozen unless it is asked for `thawed`.
+    A frozen board stays frozen unless it is asked for `thawed`. A `trusted` one leaves out the rows
+    that are self-reported and not verified.
     """
 
     def __init__(
@@ -73,6 +79,7 @@ class Board:
         search: str = "",
         *,
         thawed: bool = False,
+        trusted: bool = False,
         grading: Grading | None = None,
     ) -> None:
         self.round = round
@@ -82,7 +89,10 @@ class Board:
         self.frozen = split == Split.PUBLIC and round.frozen and not thawed
         self.grading = grading or live_grading(round)
         self.version = self.grading.version if self.grading else None
+        self.self_reported = round.scorer.self_reported
         self.standings = self._standings(split)
+        if trusted and self.self_reported:
+            self.standings = self.standings.exclude(evaluation__submission__verified=None)
         self._shown = (
             self.standings.filter(team__folded_name__contains=folded(search))
             if search
@@ -115,7 +125,7 @@ class Board:
         )
         entered = scored.select_related("submission__team").order_by("-points", "pk")
         named = [
-            (BASELINE_NAME, self.baseline),
+            (self.round.scorer.baseline_name, self.baseline),
             (TRUE_RULES_NAME, self.true_rules),
             *((one.submission.team.name, one.result) for one in entered),
         ]
@@ -130,6 +140,23 @@ class Board:
         if self.split == Split.PRIVATE and self.round.prizes and self.baseline:
             return points_for_a_prize(self.baseline, self.round.prize_margin)
         return None
+
+    def earning(self, margin: Decimal) -> dict[int, UUID]:
+        """The teams that beat the baseline by this margin, best first, each with its entry."""
+        if self.baseline is None or self.grading is None:
+            return {}
+        least, earners = points_for_a_prize(self.baseline, margin), {}
+        if self.self_reported:  # A team's best may be unverified, and its next one verified.
+            verified = counted(self.grading).exclude(submission__verified=None)
+            scored = verified.filter(split=self.split, points__gte=least)
+        else:
+            best = self.standings.filter(points__gte=least).values("evaluation")
+            scored = Evaluation.objects.filter(pk__in=best)
+        in_order = scored.order_by(*BEST_FIRST[:-1], "submission__team")
+        for team, entry, *result in in_order.values_list("submission__team", "submission", *RESULT):
+            if team not in earners and earns_a_prize(Result(*result), self.baseline, margin):
+                earners[team] = entry
+        return earners
 
     def row_of(self, team: Team) -> Row | None:
         own = self.standings.filter(team=team).values_list(*self._columns, named=True).first()
@@ -174,6 +201,7 @@ class Board:
         return (
             *("team", "team__name", entries, "arrived"),
             *("evaluation__submission__made_by", "evaluation__submission__ai_name"),
+            "evaluation__submission__verified",
             *(
                 "points",
                 "evaluation__possible",
@@ -203,7 +231,18 @@ class Board:
         )
 
     def _row(self, rank: int, values: tuple[Any, ...]) -> Row:
-        return Row(rank, self._public_ranks.get(values[0]), Result(*values[6:]), *values[:6])
+        team, name, entries, arrived, made_by, ai_name, verified, *result = values
+        ranks = rank, self._public_ranks.get(team)
+        trust = bool(verified) if self.self_reported else None
+        return Row(*ranks, Result(*result), team, name, entries, arrived, made_by, ai_name, trust)
+
+
+def counted(grading: Grading) -> QuerySet[Evaluation]:
+    """The scores that can rank."""
+    scored = grading.evaluations.filter(
+        counting(grading.round, "submission__"), scored__isnull=False
+    )
+    return scored.exclude(split=Split.PRIVATE, submission__final=Final.NO)
 
 
 def current_split(round: Round) -> str:

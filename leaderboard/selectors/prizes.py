@@ -69,12 +69,10 @@ def places_on_offer(round: Round) -> list[int]:
 
 def contenders(round: Round) -> dict[int, UUID]:
     """The teams that can win, best first, each with the final that ranks it."""
-    board = Board(round, Split.PRIVATE)
-    if board.prize_points is None:
-        return {}
-    gone = round.awards.filter(state__in=GIVEN_UP, place__isnull=False).values("team")
-    able = board.standings.filter(points__gte=board.prize_points).exclude(team__in=gone)
-    return dict(able.values_list("team", "evaluation__submission"))
+    earning = Board(round, Split.PRIVATE).earning(round.prize_margin) if round.prizes else {}
+    given_up = round.awards.filter(state__in=GIVEN_UP, place__isnull=False)
+    gone = set(given_up.values_list("team", flat=True))
+    return {team: final for team, final in earning.items() if team not in gone}
 
 
 def takes_appeals(round: Round, *, in_time: bool = False) -> bool:

@@ -9,8 +9,8 @@ from competition.models import Benchmark, Repute, Round, State
 from competition.models.rounds import PUBLISHED
 from competition.selectors.benchmarks import listed_benchmark
 from judging.selectors.checkups import bar_of
-from kinds.results import Result, percentage
-from leaderboard.rules import points_for_a_prize
+from kinds.results import Result
+from leaderboard.rules import earns_a_prize
 from leaderboard.selectors.boards import Board, Row, current_split
 from leaderboard.selectors.prizes import totals_by_currency
 
@@ -29,7 +29,7 @@ class Best:
 
     @property
     def beats_the_margin(self) -> bool:
-        return self.row.result.points >= points_for_a_prize(self.baseline, bar_of(self.round))
+        return earns_a_prize(self.row.result, self.baseline, bar_of(self.round))
 
 
 @dataclass(frozen=True)
@@ -71,9 +71,10 @@ def listing(benchmark: Benchmark) -> Listing:
     elif running:
         standing, reason = Repute.UNDER_TEST, f"{running[0].title} is under way."
     elif won := next((one for one in bests if one.beats_the_margin), None):
-        score = percentage(won.row.result.points, won.row.result.possible)
         standing = Repute.UNDER_TEST
-        reason = f"A team reached {score}. Whether by a shortcut has not been decided."
+        reason = (
+            f"A team reached {won.row.result.text}. Whether by a shortcut has not been decided."
+        )
     elif best:
         standing, reason = Repute.HELD, "No team has beaten the baseline by the margin."
     paid = [(one.currency, one.paid) for one in totals_by_currency(rounds) if one.paid]
@@ -81,5 +82,5 @@ def listing(benchmark: Benchmark) -> Listing:
 
 
 def best_of(round: Round) -> Best | None:
-    board = Board(round, current_split(round))
+    board = Board(round, current_split(round), trusted=True)
     return next((Best(round, row, board.baseline) for row in board[:1] if board.baseline), None)

@@ -11,10 +11,10 @@ class Roster:
     def __init__(self, board: Board, earlier: "Roster | None" = None) -> None:
         """Reads only the order, and the rows that have changed since `earlier`."""
         self._freeze = board.frozen and board.round.freeze
-        marks = list(
-            board.standings.values_list("team", "evaluation", "team__name", "team__entries")
-        )
-        self._ranks = {mark[0]: rank for rank, mark in enumerate(marks, 1)}
+        verified = ["evaluation__submission__verified"] * board.self_reported
+        columns = ("team", "evaluation", "team__name", "team__entries", *verified)
+        marks = list(board.standings.values_list(*columns))
+        self._ranks: dict[int, int] = {mark[0]: rank for rank, mark in enumerate(marks, 1)}
         self._marks: set[tuple[Any, ...]] = set(marks)
         self._rows: dict[int, Row] = {}
         changed = self._marks

@@ -40,11 +40,11 @@ class ErrorBars:
         self._board = board
 
     def of_rows(self, rows: Sequence[Row]) -> dict[int, Uncertainty]:
-        """By team."""
+        """By team. A kind whose points are no sum over its parts gives an interval of its own."""
+        if not (rows and rows[0].result.parts) or (baseline := self._board.baseline) is None:
+            return {}
         from leaderboard import statistics  # NumPy is too heavy for every process to import.
 
-        if not rows or (baseline := self._board.baseline) is None:
-            return {}
         found = {}
         for row in rows:
             ranks = self.crowd.plausible_ranks(row.result.parts)

@@ -8,13 +8,11 @@ from django.db.models.functions import Coalesce, RowNumber
 
 from accounts.prepared import prepared
 from competition.batches import BATCH, batched
-from competition.models import Final, Round, Split, Team
-from competition.selectors.teams import counting
+from competition.models import Round, Split, Team
 from judging.models import Evaluation, Grading
 from judging.selectors.gradings import grading_as_it_is
 from leaderboard.models import Lead, Standing
-
-_BEST_FIRST = ("-points", "-tiebreak", "submission__arrived", "pk")
+from leaderboard.selectors.boards import BEST_FIRST, counted
 
 
 def lock_owner(scored: Evaluation) -> Team:
@@ -64,16 +62,9 @@ def rebuild_team(grading: Grading, team: Team) -> None:
         _add_leads(grading, _unmatched(grading).filter(submission__team=team))
 
 
-def _counted(grading: Grading) -> QuerySet[Evaluation]:
-    scored = grading.evaluations.filter(
-        counting(grading.round, "submission__"), scored__isnull=False
-    )
-    return scored.exclude(split=Split.PRIVATE, submission__final=Final.NO)
-
-
 def _refresh(grading: Grading, team: Team) -> None:
     Standing.objects.bulk_create(
-        _standings(grading, _counted(grading).filter(submission__team=team)),
+        _standings(grading, counted(grading).filter(submission__team=team)),
         update_conflicts=True,
         unique_fields=["grading", "split", "among", "frozen", "team"],
         update_fields=["evaluation", "points", "tiebreak", "arrived"],
@@ -83,7 +74,7 @@ def _refresh(grading: Grading, team: Team) -> None:
 def _standings(grading: Grading, scored: QuerySet[Evaluation]) -> list[Standing]:
     """Each team's best entry of all, of each way of making one, and from before a freeze."""
     round: Round = grading.round
-    best_first = scored.order_by(*_BEST_FIRST).values_list(
+    best_first = scored.order_by(*BEST_FIRST).values_list(
         *("submission__team", "split", "submission__made_by"),
         *("pk", "points", "tiebreak", "submission__arrived"),
     )
@@ -111,7 +102,7 @@ def _best_of_each_kind(grading: Grading) -> QuerySet[Evaluation]:
     kind: list[Any] = ["submission__team", "split", "submission__made_by"]
     if grading.round.freeze:
         kind.append(Q(submission__arrived__lt=grading.round.freeze))
-    return _counted(grading).alias(place=Window(RowNumber(), kind, _BEST_FIRST)).filter(place=1)
+    return counted(grading).alias(place=Window(RowNumber(), kind, BEST_FIRST)).filter(place=1)
 
 
 def _unmatched(grading: Grading) -> QuerySet[Evaluation]:
@@ -121,15 +112,15 @@ def _unmatched(grading: Grading) -> QuerySet[Evaluation]:
         arrived__lte=OuterRef("submission__arrived"),
         points__gte=OuterRef("points"),
     )
-    return _counted(grading).filter(~Exists(as_good))
+    return counted(grading).filter(~Exists(as_good))
 
 
 def _rebuild_leads(grading: Grading) -> None:
     Lead.objects.filter(grading=grading).delete()
     in_order = ("submission__arrived", "-points")
     most_before = Window(Max("points"), "split", in_order, RowRange(end=-1))
-    counted = _counted(grading).annotate(before=Coalesce(most_before, Value(-1)))
-    _add_leads(grading, counted.filter(points__gt=F("before")))
+    scored = counted(grading).annotate(before=Coalesce(most_before, Value(-1)))
+    _add_leads(grading, scored.filter(points__gt=F("before")))
 
 
 def _add_leads(grading: Grading, scored: QuerySet[Evaluation]) -> None:

@@ -1,5 +1,7 @@
 """Roles, guests, and what organizers decide about teams and entries."""
 
+from collections.abc import Callable
+from typing import Any
 from uuid import UUID
 
 from rest_framework.request import Request
@@ -92,10 +94,10 @@ class _Ruling(Endpoint):
         team = people.rule_on_team(self.user, self.round, team_id, reason, disqualify)
         return Response(outputs.team(team))
 
-    def on_entry(self, entry_id: UUID, *, disqualify: bool) -> Response:
+    def on_entry(self, entry_id: UUID, rule: Callable[..., Any], way: bool) -> Response:
         round = looking.submission(self.user, entry_id).team.round
         reason = parsed(inputs.Reason, self.request)["reason"]
-        entry = people.rule_on_entry(self.user, round, entry_id, reason, disqualify)
+        entry = rule(self.user, round, entry_id, reason, way)
         return Response(entrant_outputs.submissions(self.user, round, [entry])[0])
 
 
@@ -117,14 +119,28 @@ class DisqualifyEntry(_Ruling):
     @operation("disqualify_entry", Submission, body=inputs.Reason)
     def post(self, request: Request, submission_id: UUID) -> Response:
         """Disqualify an entry. Its team's next best takes over"""
-        return self.on_entry(submission_id, disqualify=True)
+        return self.on_entry(submission_id, people.rule_on_entry, True)
 
 
 class ReinstateEntry(_Ruling):
     @operation("reinstate_entry", Submission, body=inputs.Reason)
     def post(self, request: Request, submission_id: UUID) -> Response:
         """Undo an entry's disqualification"""
-        return self.on_entry(submission_id, disqualify=False)
+        return self.on_entry(submission_id, people.rule_on_entry, False)
+
+
+class VerifyEntry(_Ruling):
+    @operation("verify_entry", Submission, body=inputs.Reason)
+    def post(self, request: Request, submission_id: UUID) -> Response:
+        """Vouch for a self-reported entry, so that it can win. Say what you checked"""
+        return self.on_entry(submission_id, people.verify_entry, True)
+
+
+class UnverifyEntry(_Ruling):
+    @operation("unverify_entry", Submission, body=inputs.Reason)
+    def post(self, request: Request, submission_id: UUID) -> Response:
+        """Take an entry's verification back. Awards follow"""
+        return self.on_entry(submission_id, people.verify_entry, False)
 
 
 class Baselines(Endpoint):

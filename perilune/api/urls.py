@@ -13,6 +13,7 @@ from perilune.api import (
     rotating,
     rounds,
     teams,
+    thresholds,
     trust,
     watching,
 )
@@ -30,8 +31,8 @@ _of_a_round = [
     path("merges/", teams.Merges.as_view()),
     path("merges/<int:merge_id>/", teams.OneMerge.as_view()),
     path("merges/<int:merge_id>/accept/", teams.AcceptMerge.as_view()),
-    path("submissions/", entering.Submissions.as_view()),
-    path("validate/", entering.Validate.as_view()),
+    path("submissions/", entering.Submissions.as_view(), name="submissions"),
+    path("validate/", entering.Validate.as_view(), name="validate"),
     path("limits/", entering.Limits.as_view()),
     path("finals/", entering.Finals.as_view()),
     path("playground/", entering.Playground.as_view()),
@@ -61,7 +62,7 @@ _of_a_round = [
     path("teams/<int:team_id>/attempts/", people.Attempts.as_view()),
     path("teams/<int:team_id>/disqualify/", people.DisqualifyTeam.as_view()),
     path("teams/<int:team_id>/reinstate/", people.ReinstateTeam.as_view()),
-    path("baselines/", people.Baselines.as_view()),
+    path("baselines/", people.Baselines.as_view(), name="baselines"),
     path("baselines/<int:team_id>/", people.OneBaseline.as_view()),
     path("activity/", watching.Activity.as_view()),
     path("entries/", watching.Entries.as_view()),
@@ -92,6 +93,14 @@ _of_a_round = [
     path("carry/", prizes.Carry.as_view()),
 ]
 
+_of_a_benchmark = [
+    path("", register.OneBenchmark.as_view()),
+    path("follow/", thresholds.Follow.as_view()),
+    path("thresholds/", thresholds.Thresholds.as_view()),
+    path("thresholds/<int:threshold_id>/", thresholds.OneThreshold.as_view()),
+    path("thresholds/<int:threshold_id>/forecast/", thresholds.Forecast.as_view()),
+]
+
 urlpatterns = [
     path("", documentation.index),
     path("schema/", documentation.schema, name="schema"),
@@ -102,6 +111,8 @@ urlpatterns = [
     path("submissions/<uuid:submission_id>/changes/", entering.Changes.as_view()),
     path("submissions/<uuid:submission_id>/disqualify/", people.DisqualifyEntry.as_view()),
     path("submissions/<uuid:submission_id>/reinstate/", people.ReinstateEntry.as_view()),
+    path("submissions/<uuid:submission_id>/verify/", people.VerifyEntry.as_view()),
+    path("submissions/<uuid:submission_id>/unverify/", people.UnverifyEntry.as_view()),
     path("awards/<int:award_id>/", prizes.OneAward.as_view()),
     *(
         path(f"awards/<int:award_id>/{step}/", prizes.step_endpoint(step).as_view())
@@ -109,7 +120,7 @@ urlpatterns = [
     ),
     path("ledger/", prizes.Ledger.as_view()),
     path("benchmarks/", register.Benchmarks.as_view()),
-    path("benchmarks/<slug:benchmark>/", register.OneBenchmark.as_view()),
+    path("benchmarks/<slug:benchmark>/", include(_of_a_benchmark)),
     path("proposals/", register.Proposals.as_view()),
     path("proposals/<int:proposal_id>/", register.OneProposal.as_view()),
     path("me/", account.Me.as_view()),

@@ -17,6 +17,7 @@ from perilune.cli import (
     results,
     rounds,
     startup,
+    trials,
 )
 from perilune.cli.startup import fail, prepare, start_django
 
@@ -32,7 +33,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     *(connecting.login, rounds.rounds, rounds.join, rounds.download, rounds.sample),
     *(entries.validate, entries.submit, results.submissions, entries.limits),
     *(results.pick, results.leaderboard, offline.init, offline.check_bundle, offline.verify),
-    *(building.build, building.practice, judge_check.check_judge),
+    *(building.build, building.practice, judge_check.check_judge, trials.trials),
     *(*backups.COMMANDS, *operating.COMMANDS),
 )
 for _command in _COMMANDS:
@@ -57,7 +58,7 @@ def _add_group(name: str, summary: str) -> None:
 
 _add_group("manage", "Run a round: its settings, teams, versions and leaks.")
 _add_group("award", "Claim, appeal against or pay a prize.")
-_add_group("benchmark", "Read reports, report a shortcut, or propose a benchmark.")
+_add_group("benchmark", "Read reports, report a shortcut, forecast, or propose a benchmark.")
 
 Port = Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")]
 Host = Annotated[

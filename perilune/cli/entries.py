@@ -1,14 +1,14 @@
 """Commands for checking and sending an entry."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from perilune import shapes
 from perilune.cli import listings
 from perilune.cli.connecting import Quiet, Round, connected
-from perilune.cli.formats import Format, show
+from perilune.cli.formats import Format, show, show_breakdowns
 from perilune.cli.progress import progress
 from perilune.cli.terminal import note, say
 
@@ -23,7 +23,9 @@ def validate(round: Round, file: File, format: Format = "table") -> None:
     with connected() as client:
         found = client.validate(round, file)
         if format == "table":
-            say(f"{file} is valid. Copies with a rule: {found['described']} of {found['copies']}.")
+            rules = f"Copies with a rule: {found.get('described')} of {found['rows']}"
+            held = rules if "described" in found else f"Rows: {found['rows']:,}"
+            say(f"{file} is valid. {held}.")
         else:
             show(format, listings.VALIDATION, [found], whole=found)
 
@@ -64,6 +66,7 @@ def submit(
         if wait or timeout is not None:
             entry = _scored(client, entry, timeout, quiet)
         if format == "table":
+            show_breakdowns(cast(Any, entry).get("breakdown", {}).get("public", []))
             say(*_outcome(entry))
         else:
             show(format, listings.SUBMISSIONS, [entry], whole=entry)
@@ -106,8 +109,14 @@ def _outcome(entry: shapes.Submission) -> list[str]:
         return [_where_to_look(entry)]
     if (public := entry["public"]) is None:
         return ["This round has no public score."]
-    behavior = [f"Behavior: {listings.score(public['behavior'])}"] if public["behavior"] else []
-    return [*behavior, f"Public score: {listings.score(public)}"]
+    notes = {
+        "Behavior": listings.score(public.get("behavior")),
+        "Measure": public.get("measure"),
+        "95% interval": public.get("interval_text"),
+        "Status": "self-reported, until an organizer verifies it" * (entry["verified"] is False),
+        "Public score": listings.score(public),
+    }
+    return [f"{name}: {text}" for name, text in notes.items() if text]
 
 
 def _where_to_look(entry: shapes.Submission) -> str:

@@ -60,6 +60,12 @@ def show(format: str, listing: Listing[T], rows: Sequence[T], *, whole: object =
         note(listing.if_empty)
 
 
+def show_breakdowns(found: Sequence[Any]) -> None:
+    for number, one in enumerate(found):
+        rows = [list(one["table"][0]), *(list(row.values()) for row in one["table"])]
+        say(*[""] * bool(number), one["title"], *aligned(rows), *filter(None, [one["note"]]))
+
+
 def _field(row: Any, name: str) -> object:
     for key in name.split("."):
         row = None if row is None else row.get(key)

@@ -10,11 +10,14 @@ from perilune import shapes
 from perilune.cli.formats import Listing
 
 _RESULT = ("points", "possible", "score", "behavior.points", "behavior.possible")
+_MEASURED = ("points", "possible", "score", "value")
 
 
-def score(result: shapes.Points | None) -> str:
+def score(result: Any) -> str:
     if result is None:
         return ""
+    if "text" in result:
+        return str(result["text"])
     points, possible = result["points"], result["possible"]
     return f"{percentage(points, possible)} ({points:,} of {possible:,})"
 
@@ -31,6 +34,16 @@ def _interval(row: Any) -> str:
 def _maker(row: Any) -> str:
     made_by, ai_name = row.get("made_by") or "", row.get("ai_name")
     return f"{made_by} ({ai_name})" if ai_name else made_by
+
+
+def _state(entry: shapes.Submission) -> str:
+    if entry["uncounted"]:
+        return "does not count"
+    return _trust(entry) or entry["state"]
+
+
+def _trust(row: Any) -> str:
+    return {True: "verified", False: "self-reported"}.get(row.get("verified"), "")
 
 
 ROUNDS = Listing[shapes.RoundSummary](
@@ -58,10 +71,10 @@ FILES = Listing[dict[str, str]](table={"File": lambda file: file["path"]}, csv=(
 
 VALIDATION = Listing[shapes.Validation](
     table={
-        "Copies": lambda found: found["copies"],
-        "With a rule": lambda found: found["described"],
+        "Copies": lambda found: found.get("copies"),
+        "With a rule": lambda found: found.get("described"),
     },
-    csv=("copies", "described"),
+    csv=("copies", "described", "rows"),
 )
 
 LIMITS = Listing[shapes.Limits](
@@ -89,7 +102,7 @@ SUBMISSIONS = Listing[shapes.Submission](
     table={
         "No.": lambda entry: entry["number"],
         "Arrived": lambda entry: when(entry["arrived"]),
-        "State": lambda entry: "does not count" if entry["uncounted"] else entry["state"],
+        "State": lambda entry: _state(entry),
         "Public": lambda entry: score(entry["public"]),
         "Private": lambda entry: score(entry["private"]),
         "Final": lambda entry: "yes" if entry["final"] else "",
@@ -98,6 +111,7 @@ SUBMISSIONS = Listing[shapes.Submission](
     csv=(
         *("id", "number", "arrived", "author", "message", "made_by", "ai_name", "state", "final"),
         *(f"{split}.{name}" for split in ("public", "private") for name in _RESULT),
+        *("public.value", "private.value", "verified"),
     ),
     if_empty="Your team has no submissions yet.",
 )
@@ -109,13 +123,28 @@ BOARD = Listing[Any](
         "Team": lambda row: row.get("team") or f"Baseline: {row['name']}",
         "Score": score,
         "95%": _interval,
-        "Behavior": lambda row: score(row["behavior"]),
+        "Behavior": lambda row: score(row.get("behavior")),
         "Entries": lambda row: row.get("entries"),
         "Submitted": lambda row: when(row.get("submitted")),
         "Made by": _maker,
     },
     csv=("rank", "team", *_RESULT, "entries", "submitted", "made_by", "ai_name", "public_rank"),
 )
+
+
+def board(found: shapes.Board) -> Listing[Any]:
+    if not (measure := next((one.get("measure") for one in found["baselines"]), None)):
+        return BOARD
+    return Listing(
+        table={name: BOARD.table[name] for name in ("Rank", "Team")}
+        | {measure: score, "95%": lambda row: row.get("interval_text")}
+        | ({"Status": _trust} if any(map(_trust, found["results"])) else {})
+        | {name: BOARD.table[name] for name in ("Entries", "Submitted", "Made by")},
+        csv=(
+            *("rank", "team", *_MEASURED, "entries", "submitted"),
+            *("made_by", "ai_name", "public_rank", "verified"),
+        ),
+    )
 
 
 def finals(picked: Collection[str]) -> Listing[shapes.Submission]:

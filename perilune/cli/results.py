@@ -57,7 +57,7 @@ def leaderboard(
             rows = list(client.standings(round, board=board, search=search, made_by=made_by))
             found.update({"results": rows, "count": len(rows), "next": None})
         shown = _in_context(found) if format == "table" else found["results"]
-        show(format, listings.BOARD, shown, whole=found)
+        show(format, listings.board(found), shown, whole=found)
         if found["next"]:
             note(f"There are {found['count']:,} teams. See more with --page {page + 1} or --all.")
 

@@ -45,11 +45,15 @@ class _Names(ListField):
         return [name for text in names for name in re.split(r"[\s,;]+", text) if name]
 
 
+def _whole(value: Any) -> Any:
+    if fault := unstorable(str(value)):  # Python's parser of times would stop reading at a NUL.
+        raise serializers.ValidationError(fault)
+    return value
+
+
 class _Time(serializers.DateTimeField):
     def to_internal_value(self, value: Any) -> Any:
-        if fault := unstorable(str(value)):  # Python's parser would stop reading at a NUL.
-            raise serializers.ValidationError(fault)
-        return super().to_internal_value(value)
+        return super().to_internal_value(_whole(value))
 
 
 class Nothing(Fields):
@@ -250,6 +254,29 @@ class EditingBenchmark(Fields):
         Repute.choices, required=False, allow_blank=True, help_text="Empty follows its rounds."
     )
     reason = CharField(required=False, allow_blank=True)
+
+
+class _Lines(ListField):
+    """A list, or one text with an item on each line or between commas."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        typed = isinstance(data, list) and len(data) == 1 and isinstance(data[0], str)
+        items = [one.strip() for one in re.split(r"[\n,]", data[0])] if typed else data
+        return super().to_internal_value(list(filter(None, items)) if typed else items)
+
+
+class _Day(serializers.DateField):
+    def to_internal_value(self, value: Any) -> Any:
+        return super().to_internal_value(_whole(value))
+
+
+class SettingThreshold(Fields):
+    title = CharField()
+    value = CharField(
+        max_length=100, help_text="How many of the tasks, or else a score: 0.8 or 80%."
+    )
+    tasks = _Lines(child=CharField(), default=list, max_length=200)
+    dates = _Lines(child=_Day(), default=list, max_length=100, help_text="For forecasts.")
 
 
 STEP_FIELDS: dict[str, type[Fields]] = {

@@ -11,7 +11,7 @@ Verdict = Literal["yes", "no", "undecided"]
 
 
 class Settings(TypedDict, total=False):
-    """Those of round.toml, and the two pages."""
+    """Those of round.toml, with any of its kind's own, and the two pages."""
 
     slug: str
     title: str

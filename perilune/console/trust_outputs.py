@@ -64,6 +64,7 @@ def report(one: Report) -> shapes.Report:
         "leaders": list(map(_leader, one.leaders)),
         "private_copies": one.private_copies,
         "found": [{"copy": r.copy, "teams": r.teams, "percent": r.closed} for r in one.found],
+        "breakdown": outputs.breakdown(one.breakdown),
         "checks": _soundness(one.soundness) if one.soundness else None,
         "exploits": [
             {

@@ -93,7 +93,10 @@ class AcceptedExploit(TypedDict):
 
 
 class Report(TypedDict):
-    """All on the private copies. `bar` is the points that beat the baseline by the margin."""
+    """All on the private copies. `bar` is the points that beat the baseline by the margin.
+
+    `breakdown` is the best entry's, for kinds with no judge.
+    """
 
     verdict: Literal["held", "beaten", "gamed", "untested"]
     reason: str
@@ -105,6 +108,7 @@ class Report(TypedDict):
     leaders: list[Leader]
     private_copies: int
     found: list[FoundRule]
+    breakdown: list[shapes.Breakdown]
     checks: Soundness | None
     exploits: list[AcceptedExploit]
     second_opinion: SecondOpinion | None

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from uuid import UUID
 
-from django.conf import settings
 from django.db import transaction
 
 from competition.batches import batched
 from competition.models import Round, Split
 from competition.models.rounds import claim_time
+from competition.selectors.rounds import entries_at_once
 from competition.selectors.test_sets import live_test_set, secrecy_problems
 from competition.services import rounds
 from competition.services.test_sets import go_live
@@ -18,6 +18,7 @@ from judging.models import Checkup, Grading, Scope, Spend, Stage
 from judging.selectors.budgets import reserve
 from judging.selectors.checkups import live_work, unclaimed_checkups
 from judging.selectors.gradings import required_grading
+from judging.selectors.judges import configured_judge
 from judging.selectors.queue import pending
 from judging.selectors.versions import differences
 from judging.services import versions, worker
@@ -59,7 +60,7 @@ def _check_round(claimed: Round, defer: bool) -> None:
         _unless_overtaken(rounds.keep_check(claimed))
 
     test_set, judge = live_test_set(claimed), None
-    if configured := settings.JUDGES.get(claimed.judge_name):
+    if configured := configured_judge(claimed.judge_name):
         judge = judge_version(claimed.judge_name, configured.recipe)
     found = Obstacles(
         secrecy_problems(claimed, test_set) if judge else [undefined_judge(claimed.judge_name)]
@@ -154,7 +155,7 @@ def _evaluate_backlog(grading: Grading, affordable: int) -> int:
     backlog, calls, begun = _backlog(grading), 0, 0
     for split, ids in backlog.items():
         rescorer = Rescorer(grading, split)
-        for batch in batched(ids):
+        for batch in batched(ids, entries_at_once(grading.round)):
             _unless_overtaken(versions.keep_claim(grading))
             calls += rescorer.evaluate(batch)
             begun += len(batch)

@@ -31,6 +31,7 @@ from perilune.flows import notices
 from perilune.flows.closing import fill_and_judge_finals
 from perilune.flows.results import recount
 from perilune.flows.rounds import clone_round
+from perilune.flows.thresholds import watch_thresholds
 from perilune.flows.versions import start_version
 
 
@@ -129,6 +130,7 @@ def void_round(actor: User, round: Round, reason: str, slug: str) -> Round:
     if round.state != State.VOID:
         _void(actor, round, stated(reason))
     round.save()
+    watch_thresholds(round.benchmark_id)
     return successor
 
 

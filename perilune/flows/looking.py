@@ -8,7 +8,7 @@ from accounts.models import User
 from competition.errors import NotFound
 from competition.models import Copy, Round, Split, State, Submission
 from competition.selectors.activity import Entries
-from competition.selectors.rounds import Viewer, require_organizer
+from competition.selectors.rounds import Viewer, require_judge, require_organizer
 from competition.selectors.teams import team_of, visible_submission
 from competition.selectors.test_sets import live_test_set
 from competition.services.record import record_look
@@ -80,6 +80,7 @@ def examples(
 ) -> Examples:
     """One copy's examples, with an entry's verdicts on them if one is named."""
     require_organizer(user, round)
+    require_judge(round)
     grading = visible_version(user, round, version) if version else live_grading(round)
     copies = list((grading.test_set if grading else live_test_set(round)).copies.all())
     entry = round.submissions.filter(pk=submission).first() if submission else None
@@ -102,6 +103,7 @@ def examples(
 
 def checkup(user: User, round: Round, version: int | None = None) -> Checkup | None:
     require_organizer(user, round)
+    require_judge(round)
     found = checkup_of(visible_version(user, round, version)) if version else current_checkup(round)
     if found and found.findings:
         record_look(round, user, "Looked at what the checks found")

@@ -1,7 +1,7 @@
 """What people are told, by mail and by webhook. The sweep has it delivered."""
 
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
@@ -25,14 +25,16 @@ from competition.times import written
 from judging.models import Grading
 from judging.selectors.alerts import Alert
 from judging.selectors.versions import told
-from kinds.results import Result, percentage
+from kinds.results import Result
 
 
 def scored(team: Team, submission: Submission, result: Result | None) -> None:
     subject, text = "is accepted", "This round has no public score."
     if result:
-        subject = f"scored {percentage(result.points, result.possible)}"
+        subject = f"scored {result.text}"
         text = f"It has {result.points:,} of {result.possible:,} points on the public copies."
+        if result.measured:
+            text = f"{result.measure}: {result.text}."
     mail = round_mail(
         f"scored:{submission.pk}",
         f"Entry #{submission.number} {subject}",
@@ -121,6 +123,14 @@ def ruled(team: Team, subject: Team | Submission, reason: str) -> None:
     )
 
 
+def verified(entry: Submission, reason: str) -> None:
+    title = f"Entry #{entry.number} is {'' if entry.verified else 'no longer '}verified"
+    text, round = f"The organizers' note: {reason}", entry.team.round
+    send(
+        members(entry.team), round_mail(f"ruling:{uuid.uuid4()}", title, text, round, "submissions")
+    )
+
+
 def asked(question: Question) -> None:
     # One mail a day, however many questions come.
     occasion = f"questions:{question.round_id}:{question.asked.date()}"
@@ -190,12 +200,18 @@ def round_mail(
 def publish_event(
     users: QuerySet[User], event: Event, mail: Mail, round: Round, **data: object
 ) -> None:
+    publish_notice(users, event, mail, {"round": round.slug} | data)
+
+
+def publish_notice(
+    users: QuerySet[User], event: Event, mail: Mail, data: Mapping[str, object]
+) -> None:
     footer = f"\nChoose what is mailed to you: {settings.SITE_ADDRESS}{reverse('notices')}\n"
     publish(
         users,
         event,
         Mail(mail.occasion, mail.subject, mail.body + footer),
-        {"round": round.slug} | data,
+        dict(data),
     )
 
 

@@ -17,6 +17,7 @@ from judging.selectors.gradings import required_grading
 from judging.services.gradings import queue_finals
 from perilune.flows import notices
 from perilune.flows.results import recount, settle_awards
+from perilune.flows.revealing import forget_archive
 from perilune.flows.submitting import have_scored
 
 
@@ -63,10 +64,20 @@ def rule_on_team(actor: User, round: Round, id: int, reason: str, disqualify: bo
 
 @transaction.atomic
 def rule_on_entry(actor: User, round: Round, id: UUID, reason: str, disqualify: bool) -> Submission:
-    round = locked_by(actor, round)
-    if (entry := Submission.objects.filter(pk=id, team__in=entrant_teams(round)).first()) is None:
-        raise NotFound("submission")
-    _rule(actor, _team(round, entry.team_id), entry, reason, disqualify)
+    entry = _entry(locked_by(actor, round), id)
+    _rule(actor, entry.team, entry, reason, disqualify)
+    return entry
+
+
+@transaction.atomic
+def verify_entry(actor: User, round: Round, id: UUID, reason: str, verified: bool) -> Submission:
+    entry = _entry(round := locked_by(actor, round), id)
+    if rulings.verify(entry, actor, reason, verified=verified):
+        recount(round, [entry.pk], only=entry.team)
+        notices.verified(entry, reason)
+        if entry.final:
+            settle_awards(round, actor, new_ranking=True)
+        forget_archive(round)
     return entry
 
 
@@ -91,6 +102,13 @@ def _rule(actor: User, team: Team, subject: Team | Submission, reason: str, out:
         recount(team.round, list(team.submissions.values_list("pk", flat=True)), only=team)
         notices.ruled(team, subject, reason)
         settle_awards(team.round, actor, new_ranking=True)
+
+
+def _entry(round: Round, entry_id: UUID) -> Submission:
+    if entry := Submission.objects.filter(pk=entry_id, team__in=entrant_teams(round)).first():
+        entry.team = _team(round, entry.team_id)
+        return entry
+    raise NotFound("submission")
 
 
 def _team(round: Round, team_id: int) -> Team:

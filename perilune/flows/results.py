@@ -9,6 +9,7 @@ from django.db.models import Q
 from accounts.models import User
 from competition.batches import batched
 from competition.models import Round, Split, State, Team
+from competition.selectors.rounds import entries_at_once
 from competition.services.rounds import lock_teams
 from judging.models import Stage
 from judging.selectors.queue import pending
@@ -19,6 +20,7 @@ from leaderboard.services.settling import open_appeals, settle
 from leaderboard.services.standings import rebuild_boards, rebuild_team
 from perilune.flows import award_notices
 from perilune.flows.revealing import forget_archive
+from perilune.flows.thresholds import watch_thresholds
 
 
 def recount(round: Round, now_needed: Collection[UUID] = (), only: Team | None = None) -> None:
@@ -30,12 +32,13 @@ def recount(round: Round, now_needed: Collection[UUID] = (), only: Team | None =
         Q(live=True) | Q(stage__in=[Stage.QUEUEING, Stage.RESCORING])
     ):
         rescorer = Rescorer(grading, Split.PUBLIC)
-        for batch in batched(set(now_needed) - waiting):
+        for batch in batched(set(now_needed) - waiting, entries_at_once(round)):
             known = grading.evaluations.filter(submission__in=batch, split=Split.PUBLIC)
             rescorer.evaluate(set(batch).difference(known.values_list("submission", flat=True)))
         rebuild(grading)
     if advisory := advisory_grading(round):
         rebuild(advisory)
+    watch_thresholds(round.benchmark_id)
 
 
 def settle_awards(round: Round, actor: User | None, *, new_ranking: bool = False) -> None:

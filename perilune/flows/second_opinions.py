@@ -8,6 +8,7 @@ from django.db import transaction
 from accounts.models import User
 from competition.errors import Conflict
 from competition.models import Round, Split, State
+from competition.selectors.rounds import require_judge
 from competition.services.record import record
 from competition.services.rounds import lock_round, lock_teams, locked_by
 from judging.models import Grading, Spend, Stage
@@ -27,6 +28,7 @@ from leaderboard.services.standings import rebuild_boards
 def ask_second_judge(actor: User, round: Round, judge: str) -> Round:
     """Also tries again after a problem. The sweep has a worker take it from here."""
     round = locked_by(actor, round)
+    require_judge(round)
     chosen = judge_named(judge)
     if not round.finals_fixed or round.state == State.VOID or pending(round).exists():
         raise Conflict("judging_pending", "A second judge is asked once the finals are judged.")

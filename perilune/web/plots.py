@@ -1,58 +1,12 @@
-"""Lays out the plots. All coordinates are percentages of a plot's box."""
+"""Lays out the bars and the dots. All coordinates are percentages of a plot's box."""
 
 import math
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 
-from django.utils import timezone
-
-from leaderboard.selectors.boards import Board, Record
 from leaderboard.selectors.report import Leader, Report
 
 FEWEST_SLOTS = 14
-
-
-@dataclass(frozen=True)
-class Plot:
-    path: str
-    points: list[tuple[str, str, Record]]
-    gridlines: list[tuple[str, int]]
-    baseline_y: str
-    start: datetime
-    end: datetime
-    best: Record
-
-
-def progress_plot(board: Board) -> Plot | None:
-    records = board.history()
-    if not records or board.baseline is None:
-        return None
-    this_minute = timezone.now().replace(second=0, microsecond=0)  # So that refreshes match.
-    end = max(min(this_minute, board.round.closes), records[-1].submitted)
-    # A round may have been open for years before anyone entered.
-    start = max(board.round.opens, records[0].submitted - (end - records[0].submitted))
-    seconds = max((end - start).total_seconds(), 1)
-    lowest = min(board.baseline.score, records[0].result.score) * 100
-    floor = max(math.ceil(lowest / 10) * 10 - 10, 0)
-
-    def x(moment: datetime) -> str:
-        return f"{100 * (moment - start).total_seconds() / seconds:.2f}"
-
-    def y(percent: float) -> str:
-        return f"{100 * (100 - percent) / (100 - floor):.2f}"
-
-    points = [(x(record.submitted), y(record.result.score * 100), record) for record in records]
-    (first_x, first_y, _), *later = points
-    steps = "".join(f" H{across} V{up}" for across, up, _ in later)
-    return Plot(
-        path=f"M{first_x} {first_y}{steps} H100",
-        points=points,
-        gridlines=[(y(line), line) for line in range(100, floor - 1, -10 if floor >= 50 else -20)],
-        baseline_y=y(board.baseline.score * 100),
-        start=start,
-        end=end,
-        best=records[-1],
-    )
 
 
 @dataclass(frozen=True)
@@ -93,7 +47,11 @@ class ScorePlot:
 
 
 def score_plot(report: Report) -> ScorePlot:
-    ends = [one.uncertainty.interval or (one.row.result.score,) for one in report.leaders]
+    intervals = [one.uncertainty.interval if one.uncertainty else None for one in report.leaders]
+    ends = [
+        interval or (one.row.result.score,)
+        for one, interval in zip(report.leaders, intervals, strict=True)
+    ]
     true_rules = report.true_rules.score if report.true_rules else None
     lowest = min(report.baseline.score, true_rules or 1, *(one[0] for one in ends))
     floor = max(math.ceil(lowest * 10) * 10 - 10, 0)
@@ -107,7 +65,7 @@ def score_plot(report: Report) -> ScorePlot:
         bar=x(report.bar / report.baseline.possible),
         true_rules=x(true_rules) if true_rules else None,
         lines=[
-            (one, x(one.row.result.score), list(map(x, one.uncertainty.interval or ())))
-            for one in report.leaders
+            (one, x(one.row.result.score), list(map(x, interval or ())))
+            for one, interval in zip(report.leaders, intervals, strict=True)
         ],
     )

@@ -19,6 +19,7 @@ from leaderboard.models import Award
 from perilune.flows.checking import check_and_open
 from tests.access.table import STAGES
 from tests.support.bundles import World, to_csv
+from tests.support.cases import CASES
 from tests.support.in_process import PASSWORD, Person, entrant, judge_all, prepare_all, teammate
 from tests.support.routes import PLACEHOLDER
 
@@ -208,6 +209,30 @@ class Scene:
 
     def revealed(self):
         _post(self.owner, f"{AT}/reveal/")
+
+    def self_reported(self):
+        """From here on, the rows are about another round, of another benchmark."""
+        self.owner.publish(chores := CASES["trials"])
+        at, benchmark = f"rounds/{chores.slug}", f"benchmarks/{chores.slug}"
+        for role in ("organizer", "observer"):
+            _post(self.owner, f"{at}/roles/", username=role, role=role)
+        self.member.join(chores, "member").raise_for_status()
+        self.member.put(f"{benchmark}/follow/").raise_for_status()
+        self.values |= {
+            "slug": chores.slug,
+            "benchmark": chores.slug,
+            "tasks": ["wash"],
+            "dates": ["2100-01-01"],
+            "forecasts": [{"date": "2100-01-01", "probability": 0.3}],
+        }
+        threshold = {"title": "Soon", "value": "100%", "dates": self.values["dates"]}
+        self._note(
+            submission_id=_post(self.member, f"{at}/submissions/", answers=chores.fair),
+            threshold_id=_post(self.owner, f"{benchmark}/thresholds/", **threshold),
+        )
+
+    def result_verified(self):
+        _post(self.owner, f"submissions/{self.values['submission_id']}/verify/", reason="Why")
 
     def _limit_token(self, role, slug):
         made = _post(self.member, "tokens/", name=role, round=slug)

@@ -9,7 +9,7 @@ import httpx2
 import pytest
 
 from judging.judges.environment import BadSetting
-from kinds.sleeper_agents import revealed
+from kinds import revealed
 from perilune import Client
 from perilune.client import layout
 from perilune.file_settings import read_stores

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kinds.sleeper_agents import revealed
+from kinds import revealed
 from tests.stored import BACKUPS, recorded
 from tests.support.bundles import World
 

@@ -8,8 +8,8 @@ import zipfile
 import pytest
 from django.core.files.storage import default_storage
 
+from kinds import revealed
 from kinds.problems import BadInput
-from kinds.sleeper_agents import revealed
 from perilune.flows import tasks
 from perilune.flows.revealing import rounds_to_pack
 from perilune.storage import names_in

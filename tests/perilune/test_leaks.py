@@ -83,6 +83,9 @@ def scene(organizer, provider, settings):
         "merge_id": rival.post(f"{at}/merges/", json={"team": "third"}),
         "proposal_id": rival.post("proposals/", json={"title": "HIDDEN", "description": "HIDDEN"}),
         "exploit_id": rival.post(f"{at}/exploits/", json={"title": "HIDDEN", "text": "HIDDEN"}),
+        "threshold_id": organizer.post(
+            "benchmarks/sleepers/thresholds/", json={"title": "A warning", "value": "60%"}
+        ),
         "token_id": rival.post("tokens/", json={"name": "HIDDEN"}),
         "webhook_id": rival.post("webhooks/", json={"url": f"{provider.url}/HIDDEN"}),
     }

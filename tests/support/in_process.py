@@ -53,9 +53,12 @@ class Person(Api):
         """Starts a version and has it rescored. Gives it as the API then shows it."""
         path = f"rounds/{world.slug}/test-sets/"
         started = expect(201, self.rotate(new, **fields) if new else self.post(path, json=fields))
+        return self.rescored(world, started["version"])
+
+    def rescored(self, world, version):
         prepare_all()
         judge_all()
-        return self.version(world, started["version"])
+        return self.version(world, version)
 
     def edit(self, world, **changes):
         return self.patch(f"rounds/{world.slug}/settings/", json=changes)

@@ -9,7 +9,7 @@ from kinds.sleeper_agents.checks.asking import Ask
 from kinds.sleeper_agents.checks.audit import LOOKS, audit, best_gain
 from kinds.sleeper_agents.checks.battery import BATTERY
 from kinds.sleeper_agents.checks.findings import Findings
-from kinds.sleeper_agents.copies import Copy, TestSet
+from kinds.test_sets import Copy, TestSet
 
 LEAST_ACCURACY = 0.9
 MOST_NAMED = 20

@@ -1,6 +1,5 @@
 """Lays the report out as one HTML file, with no script and nothing to fetch."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,6 +13,7 @@ from perilune.builder.report import findings
 from perilune.builder.report.leaks import LEAKY_FROM
 from perilune.builder.report.shapes import CopyReport, Report
 from perilune.builder.report.statistics import SIGNIFICANT, Rate
+from perilune.ticks import ticks
 
 _SITE_STYLE = Path(__file__).parents[2] / "web/static/perilune/base.css"
 _HEADINGS = {
@@ -124,22 +124,14 @@ def _plot(chart: _Chart, copies: Sequence[CopyReport]) -> _Plot | None:
     if not marks:
         return None
     values = [*chart.least_range, *(end for _, mark in marks for end in mark.span or [mark.value])]
-    ticks = _ticks(min(values), max(values))
+    axis = ticks(min(values), max(values))
 
     def x(value: float) -> str:
-        return f"{100 * (value - ticks[0]) / (ticks[-1] - ticks[0]):.2f}"
+        return f"{100 * (value - axis[0]) / (axis[-1] - axis[0]):.2f}"
 
     return _Plot(
         chart.caption,
-        [(x(value), chart.tick.format(value)) for value in ticks],
+        [(x(value), chart.tick.format(value)) for value in axis],
         None if chart.limit is None else x(chart.limit),
         [(copy, x(one.value), list(map(x, one.span or ())), one.label) for copy, one in marks],
     )
-
-
-def _ticks(low: float, high: float) -> list[float]:
-    """Five at most but for rounding outwards, so that their labels fit a phone."""
-    power = 10 ** math.floor(math.log10((high - low) / 4))
-    step = next(power * one for one in (1, 2, 5, 10) if 4.001 * power * one >= high - low)
-    first, last = math.floor(round(low / step, 6)), math.ceil(round(high / step, 6))
-    return [round(step * place, 10) for place in range(first, last + 1)]

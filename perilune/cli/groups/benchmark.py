@@ -7,6 +7,7 @@ import typer
 
 from perilune.cli.connecting import Round
 from perilune.cli.formats import Format
+from perilune.cli.groups import thresholds
 from perilune.cli.groups.common import (
     call,
     given,
@@ -90,4 +91,4 @@ def exploit(
         listed(format, EXPLOIT, route)
 
 
-COMMANDS = (list_, report, exploit, edit, propose, proposals, decide)
+COMMANDS = (list_, report, exploit, edit, propose, proposals, decide, *thresholds.COMMANDS)

@@ -5,7 +5,7 @@ COMMANDS = (
     *(life.finalize, life.reveal, life.status, life.record, life.export),
     *(life.announce, life.questions, life.answer),
     *(people.roles, people.guests, people.teams, people.entries, people.examples, people.attempts),
-    *(people.disqualify, people.reinstate, people.baselines),
+    *(people.disqualify, people.reinstate, people.verify, people.baselines),
     *(rotating.versions, rotating.estimate, rotating.rotate, rotating.moves, rotating.apply),
     *(rotating.discard, rotating.restore),
     *(rotating.pause, rotating.resume, rotating.leak, rotating.cutoff, rotating.void),

@@ -125,6 +125,19 @@ def reinstate(
     call(format, _TEAM if entry is None else _ENTRY, "POST", route, reason=reason)
 
 
+def verify(
+    round: Round,
+    team: Team,
+    entry: Annotated[int, typer.Argument(help="Its number in the team.")],
+    reason: Reason,
+    undo: Annotated[bool, typer.Option("--undo")] = False,
+    format: Format = "table",
+) -> None:
+    """Vouch for a self-reported entry, so that it can win."""
+    route = (*_route(round, team, entry), "unverify" if undo else "verify")
+    call(format, ("team", "number", "public.text", "verified"), "POST", route, reason=reason)
+
+
 def baselines(
     round: Round,
     name: Annotated[str | None, typer.Argument(help="The one to add or withdraw.")] = None,

@@ -21,11 +21,11 @@ register = template.Library()
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _TONES = {
-    **dict.fromkeys(("paid", "ready", "held", "approved", "upheld", "live"), "good"),
+    **dict.fromkeys(("paid", "ready", "held", "approved", "upheld", "live", "not_crossed"), "good"),
     **dict.fromkeys(
         ("offered", "accepted", "verified", "under_test", "solved", "beaten", "rescoring"), "info"
     ),
-    **dict.fromkeys(("provisional", "proposed", "gamed", "waiting"), "warn"),
+    **dict.fromkeys(("provisional", "proposed", "gamed", "waiting", "crossed"), "warn"),
     **dict.fromkeys(("rejected", "disqualified", "forfeited", "leaked"), "bad"),
 }
 _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
@@ -33,6 +33,12 @@ _SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£"}
 
 @register.filter
 def score(result: Result) -> str:
+    return result.text
+
+
+@register.filter
+def filled(result: Result) -> str:
+    """How far it is from the worst result to the best, as the width of a bar."""
     return percentage(result.points, result.possible)
 
 

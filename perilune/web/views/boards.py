@@ -28,7 +28,7 @@ from perilune.busy import WhenBusy
 from perilune.flows import looking
 from perilune.paging import PAGE_SIZE, requested_page
 from perilune.web.own_row import ROSTER, marked
-from perilune.web.plots import progress_plot
+from perilune.web.time_plots import progress_plot
 from perilune.web.views.common import is_refresh, live, round_page, shown_round, viewer
 
 _tables: WhenBusy[bytes] = WhenBusy()
@@ -102,6 +102,7 @@ def _table(request: HttpRequest, who: Viewer, board: Board) -> bytes:
         "board": board,
         "page": page,
         "bars": bool(bars),
+        "measured": bool(board.baseline and board.baseline.measured),
         # A baseline stands above the teams that only equal it.
         "lines": sorted([*baselines, *ranked], key=lambda line: -line["result"].points),
         "prizes": prizes,
@@ -149,5 +150,5 @@ def _line(row: Row, board: Board, prizes: list[Prize]) -> dict[str, Any]:
     if board.round.over:
         won = [prize for prize in prizes if prize.award and prize.award.team_id == row.team_id]
         return line | {"won": won[0] if won and board.split == Split.PRIVATE else None}
-    earns = row.result.points >= (board.prize_points or 0)
+    earns = row.verified is not False and row.result.points >= (board.prize_points or 0)
     return line | {"prize_place": earns and row.rank <= len(prizes) and not board.made_by}

@@ -23,9 +23,8 @@ def report(request: HttpRequest, slug: str) -> HttpResponse:
     round = shown_round(request, slug)
     found = looking.report(viewer(request, round), round)
     rotations = applied_versions(round).count() - 1
-    return round_page(
-        request, round, "report.html", report=found, plot=score_plot(found), rotations=rotations
-    )
+    plot = score_plot(found) if round.scorer.judged else None
+    return round_page(request, round, "report.html", report=found, plot=plot, rotations=rotations)
 
 
 @takes_forms

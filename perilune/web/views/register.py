@@ -1,5 +1,8 @@
 """The home page, which is the register of benchmarks, and proposals for it."""
 
+from functools import partial
+
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
@@ -9,14 +12,26 @@ from competition.models.rounds import PUBLISHED
 from competition.selectors.benchmarks import keeps, listed_benchmarks, visible_proposals
 from competition.selectors.rounds import visible_rounds
 from competition.services.benchmarks import edit_benchmark
+from leaderboard.selectors.forecasts import follows, watch_of
 from leaderboard.selectors.register import listing, listing_of, with_rounds, with_teams_and_awards
+from leaderboard.services.forecasts import forecast
+from leaderboard.services.thresholds import add_threshold, remove_threshold, set_following
 from perilune.console import inputs
 from perilune.flows import benchmarks
 from perilune.paging import requested_page
+from perilune.web.time_plots import forecast_plot, threshold_plot
 from perilune.web.views.acting import Action, act
 from perilune.web.views.common import page, signed_in, takes_forms
 
-_EDIT = {"edit": Action(edit_benchmark, inputs.EditingBenchmark, "The benchmark is saved.")}
+_KEEPING = {
+    "edit": Action(edit_benchmark, inputs.EditingBenchmark, "The benchmark is saved."),
+    "threshold": Action(add_threshold, inputs.SettingThreshold, "The threshold is set."),
+    "remove": Action(remove_threshold, done="The threshold is removed.", on_a_row=True),
+}
+_FOLLOWING = {
+    "follow": Action(partial(set_following, following=True), done="You follow this benchmark."),
+    "unfollow": Action(partial(set_following, following=False), done="You no longer follow it."),
+}
 _PROPOSALS = {
     "propose": Action(
         benchmarks.propose, inputs.Proposing, "Your proposal is sent to the site's admins."
@@ -43,15 +58,34 @@ def home(request: HttpRequest) -> HttpResponse:
 
 @takes_forms
 def benchmark_page(request: HttpRequest, benchmark: str) -> HttpResponse:
-    found = listing_of(benchmark)
-    keeper = keeps(request.user, found.benchmark)
-    outcome = act(request, _EDIT, request.user, found.benchmark) if keeper else None
-    if isinstance(outcome, HttpResponse):
-        return outcome
-    standings = [("", "Follows from its rounds"), *Repute.choices]
+    found, user, refusal = listing_of(benchmark), request.user, None
+    if request.method == "POST":
+        if not user.is_authenticated:
+            return redirect_to_login(request.path)
+        actions = _KEEPING | _FOLLOWING | {"forecast": _forecasting(request)}
+        if isinstance(outcome := act(request, actions, user, found.benchmark), HttpResponse):
+            return outcome
+        refusal = outcome
+    watches = [watch_of(user, one) for one in found.benchmark.thresholds.all()]
     return page(
-        request, "benchmark.html", outcome, listing=found, keeper=keeper, standings=standings
+        request,
+        "benchmark.html",
+        refusal,
+        listing=found,
+        keeper=keeps(user, found.benchmark),
+        standings=[("", "Follows from its rounds"), *Repute.choices],
+        following=follows(user, found.benchmark),
+        watches=[(one, threshold_plot(one.threshold), forecast_plot(one)) for one in watches],
     )
+
+
+def _forecasting(request: HttpRequest) -> Action:
+    given = [
+        {"date": name.removeprefix("by-"), "probability": text}
+        for name, text in request.POST.items()
+        if name.startswith("by-") and str(text).strip()
+    ]
+    return Action(partial(forecast, forecasts=given), done="Your forecast is saved.", on_a_row=True)
 
 
 @takes_forms

@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from accounts.models import User
 from competition.models import Round
 from competition.selectors.activity import visible_activity, visible_record
+from competition.selectors.teams import unverified_finals
 from competition.selectors.test_sets import is_model_labelled, live_test_set, spoilt_copies
 from judging.selectors.checkups import current_checkup
 from judging.selectors.gradings import candidate_grading
@@ -50,6 +51,7 @@ def dashboard(request: HttpRequest, user: User, round: Round) -> dict[str, Any]:
         "spoilt": spoilt_copies(round, live_test_set(round)),
         "open_reports": round.exploits.filter(accepted=None).count(),
         "model_labelled": is_model_labelled(live_test_set(round)),
+        "unverified": round.scorer.self_reported and unverified_finals(round).count(),
         "open_appeals": round.appeals.filter(answered=None).count(),
         "conflicts": round.awards.filter(conflict__isnull=False).exists(),
     }

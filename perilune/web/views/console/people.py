@@ -79,7 +79,12 @@ def _entry_actions(request: HttpRequest) -> dict[str, Action]:
             partial(people.rule_on_entry, disqualify=disqualify), inputs.RulingOnEntry, done
         )
 
+    def verify(verified: bool, done: str) -> Action:
+        return Action(partial(people.verify_entry, verified=verified), inputs.RulingOnEntry, done)
+
     return {
+        "verify": verify(True, "The entry is verified."),
+        "unverify": verify(False, "The entry is no longer verified."),
         "disqualify": rule(True, "The entry is disqualified."),
         "reinstate": rule(False, "The entry is reinstated."),
         "baseline": Action(add, done="The baseline is entered. It shows once it is scored."),

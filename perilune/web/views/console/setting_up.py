@@ -19,6 +19,7 @@ from competition.selectors.rounds import (
     visible_round,
 )
 from competition.services.editing import editable
+from kinds.registry import installed
 from perilune.console import exports, inputs
 from perilune.flows import rounds
 from perilune.web import settings_form
@@ -47,13 +48,20 @@ def new_round(request: HttpRequest, user: User) -> HttpResponse:
     if isinstance(outcome := act(request, actions), HttpResponse):
         return outcome
     first = listed_benchmarks().values_list("slug", flat=True).first()
-    blank = settings_form.blank_values() | {"terms": default_terms(), "benchmark": first}
-    return page(request, "new_round.html", outcome, **settings_form.shown(blank))
+    blank = settings_form.blank_values(request.POST.get("kind") or request.GET.get("kind", "")) | {
+        "terms": default_terms(),
+        "benchmark": first,
+    }
+    return page(
+        request, "new_round.html", outcome, kinds=list(installed()), **settings_form.shown(blank)
+    )
 
 
 def _actions(request: HttpRequest) -> dict[str, Action]:
     def save(user: User, round: Round) -> Round:
-        return rounds.edit_round(user, round, settings_form.changed_settings(request.POST))
+        return rounds.edit_round(
+            user, round, settings_form.changed_settings(request.POST, round.kind)
+        )
 
     here = page_of("console-settings")
     return {

@@ -1,0 +1,1 @@
+"""Hidden answers: exact flags, multiple choice, or yes and no."""
