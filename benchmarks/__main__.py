@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 
 from benchmarks import (
+    answers,
     batching,
     embedded,
     peer,
@@ -33,6 +34,7 @@ BENCHMARKS: dict[str, Callable[[int], Table]] = {
     "embedded": embedded.speed,
     "batching": batching.independence,
     "scaling": scaling.growth,
+    "answers": answers.speed,
     "startup": startup.speed,
     "board": serving.board,
     "accepting": serving.accepting,

@@ -15,6 +15,7 @@ MB = 1024 * 1024
 MAX_BUNDLE_BYTES = 200 * MB
 MAX_UNPACKED_BYTES = 1024 * MB
 MAX_MEMBERS = 10_000
+TABLE_EXTENSIONS = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx")
 _MAX_LISTING_BYTES = 400 * MAX_MEMBERS
 _DAMAGED = "The zip is damaged. Make it again."
 
@@ -93,7 +94,7 @@ def sent_files(sent: Sequence[tuple[IO[bytes], str]]) -> Iterator[Files]:
     stream, name = sent[0]
     if sum(one.seek(0, 2) for one, _ in sent) > MAX_BUNDLE_BYTES:
         raise TooLarge(Problem(file=name, message="A bundle may have 200 MB at most."))
-    if len(sent) == 1:
+    if len(sent) == 1 and not name.casefold().endswith(TABLE_EXTENSIONS):
         with zipped_files(stream, name) as files:
             yield files
     else:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from kinds.archives import MAX_UNPACKED_BYTES, MB, Files
+from kinds.archives import MAX_UNPACKED_BYTES, MB, TABLE_EXTENSIONS, Files
 from kinds.problems import Problems
-from kinds.tables import EXTENSIONS, Row, Table, read_table
+from kinds.tables import Row, Table, read_table
 from kinds.text import NOT_UTF8, unstorable
 
 MAX_PAGE_BYTES = MB
@@ -14,7 +14,7 @@ def is_bundle_file(name: str) -> bool:
     from kinds.registry import installed  # Too heavy for the client's other commands.
 
     stem, dot, extension = name.casefold().rpartition(".")
-    table = dot + extension in EXTENSIONS and any(
+    table = dot + extension in TABLE_EXTENSIONS and any(
         stem in one.tables for one in installed().values()
     )
     return table or name.casefold() in ("round.toml", "overview.md", "terms.md")
@@ -52,7 +52,7 @@ class BundleFiles:
         required: bool = True,
         optional: Sequence[str] = (),
     ) -> tuple[Table, Iterator[Row]]:
-        found = self._find([stem + extension for extension in EXTENSIONS], required)
+        found = self._find([stem + extension for extension in TABLE_EXTENSIONS], required)
         table = Table(found, columns, self.problems, whole=found is not None, optional=optional)
         return table, self._rows(found, table) if found else iter(())
 

@@ -14,7 +14,6 @@ from kinds.tables.rows import HEADER_WITHIN, MAX_COLUMNS, Row, Table, Unreadable
 from kinds.tables.workbooks import sheet_rows
 from kinds.text import NOT_UTF8
 
-EXTENSIONS = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".ndjson", ".xlsx")
 SEPARATORS = ",;\t|"
 
 csv.field_size_limit(MAX_LINE_CHARACTERS)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.browser.steps import audit, close_and_finalize, follow, press, see, type_in
 from tests.support.api import expect as expect_status
 from tests.support.bundles import World, to_csv, zipped
+from tests.support.machine import eventually
 
 WORLD = World(settings={"playground_limit": 3})
 AT = f"/rounds/{WORLD.slug}"
@@ -196,7 +197,9 @@ def test_the_account_pages_and_the_api_reference(page, install, host):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.goto("/api/v1/docs/")
-    expect(page.get_by_text("Submit an entry")).to_be_visible()
+    expect(page.get_by_text("List the rounds")).to_be_visible()
+    # Of so many calls, Swagger UI draws only those that are near the screen.
+    eventually(lambda: page.get_by_text("Submit an entry").count() or page.mouse.wheel(0, 300))
     assert all(url.startswith((install.address, "data:")) for url in asked)
 
     page.goto("/accounts/data/")

@@ -39,7 +39,7 @@ print({"django", "celery", "numpy", "rich"} & set(sys.modules))
 def test_an_entry_goes_from_answers_to_the_board_and_the_finals(ann, round):
     client, answers = ann.client, round.perfect("a")
     assert round.slug in [found["slug"] for found in client.rounds()]
-    assert client.validate(round.slug, answers) == {"copies": 5, "described": 1}
+    assert client.validate(round.slug, answers) == {"rows": 5, "copies": 5, "described": 1}
     sent = client.submit(round.slug, answers, message="first", made_by="ai", ai_name="Ada")
     scored = client.wait(sent["id"])
     assert scored["public"] == round.expected(answers, "public")

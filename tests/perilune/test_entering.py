@@ -207,7 +207,7 @@ def test_refused_entries_have_a_rate_limit_of_their_own(world):
 def test_validating_spends_no_attempt_and_needs_no_team(world):
     stranger = Person("stranger")
     checked = stranger.post(f"{AT}/validate/", json={"answers": world.perfect("a")})
-    assert expect(200, checked) == {"copies": 5, "described": 1}
+    assert expect(200, checked) == {"rows": 5, "copies": 5, "described": 1}
     expect(400, stranger.post(f"{AT}/validate/", json={"answers": []}))
     assert not Submission.objects.exists()
 

@@ -6,6 +6,7 @@ import stat
 import subprocess
 
 import httpx2
+import pytest
 
 from tests.support.api import expect
 from tests.support.bundles import World
@@ -34,6 +35,11 @@ def test_the_demo_is_judged_by_the_real_model_and_loads_once(bare_site):
         assert points["Rule Readers"] > points["Half Light"] > points["Null Hypothesis"]
         assert points["Null Hypothesis"] == board["baselines"][0]["points"]
     assert visitor.read("rounds/sleepers-1/awards/")["count"] == 3
+    for slug in ("number-quiz", "chores", "library-appeal"):
+        assert visitor.read(f"rounds/{slug}/leaderboard/")["count"] == 3
+    reached, ahead = visitor.read("benchmarks/made-up-chores/thresholds/")["results"]
+    assert (bool(reached["crossed"]), ahead["crossed"]) == (True, None)
+    assert ahead["forecasts"][0]["pooled"] == pytest.approx(0.432831, abs=1e-6)
     assert "model-written" in httpx2.get(bare_site.address).text
 
     demo.terminate()
@@ -42,7 +48,7 @@ def test_the_demo_is_judged_by_the_real_model_and_loads_once(bare_site):
     eventually(lambda: bare_site.log.count("password:") == 4)
     passwords = re.findall(r"password: (\S+)", bare_site.log)
     assert passwords[:2] == passwords[2:]
-    assert len(set(passwords)) == visitor.read("rounds/")["count"] == 2
+    assert (len(set(passwords)), visitor.read("rounds/")["count"]) == (2, 5)
     assert "Traceback" not in bare_site.log
 
 

@@ -76,7 +76,7 @@ def test_an_entry_may_have_1_mb_and_299_characters_a_description(maker):
         files = {"file": ("entry.csv", rows.ljust(size, b"\n"))}
         return maker.post(f"rounds/{WORLD.slug}/validate/", files=files)
 
-    assert expect(200, checked(299, MB)) == {"copies": 200, "described": 200}
+    assert expect(200, checked(299, MB)) == {"rows": 200, "copies": 200, "described": 200}
     assert "1 MB" in said(413, checked(299, MB + 1))
     assert "The most is 299" in said(400, checked(300, 0))
 
@@ -145,7 +145,7 @@ def test_fields_and_files_are_limited(running, maker):
             (maker.post("tokens/", data=fields), "1,000 fields"),
             (maker.get("rounds/", params=fields), "1,000 fields"),
             (maker.post("rounds/", files=files), "100 files"),
-            (maker.post("rounds/", data={"x": "x" * 3 * MB}, files=files[:1]), "2.5 MB"),
+            (maker.post("rounds/", data={"x": "x" * 12 * MB}, files=files[:1]), "11 MB"),
             (browser.post("/accounts/login/", data=fields), "1,000 fields"),
             (browser.get("/", params=fields), "1,000 fields"),
             (browser.get("/nowhere/", params=fields), "1,000 fields"),

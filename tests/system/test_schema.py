@@ -79,4 +79,4 @@ def test_the_schema_is_found_from_the_apis_root_and_says_how_to_enter(local_site
     operations = [one for path in schema["paths"].values() for one in path.values()]
     assert all(one.get("summary") and "4XX" in one["responses"] for one in operations)
     answers = schema["components"]["schemas"]["EnteringRequest"]["properties"]["answers"]
-    assert answers["items"] == {"$ref": "#/components/schemas/Answer"}
+    assert answers["items"]["anyOf"][0] == {"$ref": "#/components/schemas/Answer"}

@@ -19,6 +19,6 @@ def test_the_wheel_holds_only_our_packages_and_runs_the_demo(local_site, tmp_pat
     # Ahead of the checkout on the path, so every module and file comes from the wheel.
     local_site.environment["PYTHONPATH"] = str(installed)
     local_site.start("demo")
-    assert local_site.api().read("rounds/")["count"] == 2
+    assert local_site.api().read("rounds/")["count"] == 5
     for path in ("/rounds/sleepers-2/scoring/", "/static/perilune/base.css"):
         assert httpx2.get(local_site.address + path).status_code == 200
