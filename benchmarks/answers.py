@@ -10,10 +10,11 @@ from typing import Any
 from benchmarks.processes import Program, own_python
 from benchmarks.report import Table, spread
 from benchmarks.sites import BenchSite, open_site, set_ups
-from competition.entries import Note, entry_from_file
+from competition.bundle import read_bundle
+from kinds.archives import folder_files
+from kinds.tables.sheets import Sheet
 from tests.support.api import expect
 from tests.support.cases import CASES, Case
-from tests.support.reading import form_of
 
 ROWS, GOAL = 100_000, 3
 REQUIREMENTS = ("pandas", "scikit-learn")
@@ -27,11 +28,11 @@ def speed(repeats: int) -> Table:
             case, text = _made_up(metric)
             for set_up in set_ups():
                 with open_site(case, set_up) as site:  # type: ignore[arg-type]
-                    (site.folder / "key.csv").write_text(case.tables["key.csv"])
-                    (site.folder / "entry.csv").write_text(text)
+                    for name, content in (case.files() | {"entry.csv": text}).items():
+                        (site.folder / name).write_text(content)
                     ways = {f"POST to score, {set_up}": _through_the_api(site, case, text)}
                     if set_up == set_ups()[0]:
-                        ways = {"Read, checked and scored": _in_process(site, case)} | ways
+                        ways = {"Read, checked and scored": _in_process(site)} | ways
                     for name, ours in ways.items():
                         mine, theirs = _in_turns(ours, baseline, site, metric, 2 * repeats + 1)
                         each = [a / b for a, b in zip(mine, theirs, strict=True)]
@@ -58,14 +59,15 @@ def _made_up(metric: str) -> tuple[Case, str]:
     return case, "id,answer\n" + "".join(rows)
 
 
-def _in_process(site: BenchSite, case: Case) -> Callable[[], float]:
-    form = form_of(case)
-    public = [part for part in form.parts if part.split == "public"]
+def _in_process(site: BenchSite) -> Callable[[], float]:
+    bundle = read_bundle(folder_files(site.folder), None)
+    kind, parts = bundle.round.scorer, bundle.test_set.copies
+    public = [part for part in parts if part.split == "public"]
 
     def score() -> float:
         with (site.folder / "entry.csv").open("rb") as file:
-            answers = entry_from_file(file, "entry.csv", Note(), form).answers
-        return form.kind.score(answers, public).score
+            answers = kind.read_entry(Sheet("entry.csv", file), parts, parts)
+        return kind.score(answers, public).score
 
     return score
 

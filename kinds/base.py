@@ -29,6 +29,7 @@ class Kind(BaseModel):
 
     name: ClassVar[str]
     tables: ClassVar[tuple[str, ...]] = ("key",)
+    table_order: ClassVar[tuple[str, ...]] = ()  # Of its truth's columns, if not by name.
     noun: ClassVar[tuple[str, str]] = ("part", "parts")
     baseline_name: ClassVar[str] = "The sample file"
     # Nothing is hidden, so both boards score every part, and only verified entries can win.
@@ -94,7 +95,7 @@ class Kind(BaseModel):
 
     def written_tables(self, test_set: TestSet) -> dict[str, Rows]:
         """The rows of each file, header first, that `read_test_set` reads back as the same."""
-        columns = sorted(test_set.copies[0].truth)
+        columns = self.table_order or sorted(test_set.copies[0].truth)
         split = () if self.self_reported else ("split",)
         rows = (
             (*row, *(copy.split for _ in split))

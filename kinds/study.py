@@ -70,6 +70,7 @@ class Outcome:
 class Study(Kind):
     name = "study"
     tables = ("outcomes",)
+    table_order = tuple(Outcome.__annotations__)
     noun = ("outcome", "outcomes")
     baseline_name = "No difference"
     self_reported = True

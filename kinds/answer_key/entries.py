@@ -1,10 +1,11 @@
 """Matches an entry's rows to the key's ids. A file in which all is well is checked as a whole."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 
 from kinds.names import Names
-from kinds.problems import quoted
-from kinds.tables import Row
+from kinds.problems import BadInput, Problems, quoted
+from kinds.tables import Row, Table
 from kinds.tables.sheets import Columns, WholeTable
 from kinds.test_sets import naturally
 
@@ -41,12 +42,11 @@ def with_known_ids(
 
 
 def mend_answers(found: WholeTable, answer_in: Callable[[Row], str]) -> None:
-    """Reads each different answer once. One that is refused is refused in every row."""
-    answers, problems = found.cells["answer"], found.table.problems.found
-    read: dict[str, str] = {}
-    for place, typed in enumerate(answers):
-        if (answer := read.get(typed)) is None:
-            before, answer = len(problems), answer_in(found.row(place))
-            if len(problems) == before:
-                read[typed] = answer
-        answers[place] = answer
+    """Reads each different answer once, unless some are refused: then every row hears why."""
+    typed, trial = found.cells["answer"], Table(None, (), Problems())
+    with suppress(BadInput):
+        read = {one: answer_in(Row(trial, None, {"answer": one})) for one in set(typed)}
+        trial.problems.raise_any()
+        found.cells["answer"] = list(map(read.__getitem__, typed))
+        return
+    found.cells["answer"] = [answer_in(found.row(place)) for place in range(len(typed))]

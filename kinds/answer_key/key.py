@@ -19,7 +19,7 @@ from kinds.test_sets import (
 )
 
 MAX_ID, MAX_CATEGORY = 100, 40
-_COLUMNS = ("id", "answer", "category")
+COLUMNS = ("id", "answer", "category")
 
 
 def read_key(bundle: BundleFiles, answer_in: Callable[[Row], str], *, classes: bool) -> TestSet:
@@ -45,8 +45,8 @@ def read_key(bundle: BundleFiles, answer_in: Callable[[Row], str], *, classes: b
             if fault := category and unfit_name(category, "a category", MAX_CATEGORY):
                 row.refuse("category", fault)
             name = f"{category}/{split}" if category else split
-            parts[category, split] = Copy(name, split, {column: [] for column in _COLUMNS})
-        for column, cell in zip(_COLUMNS, (item, answer_in(row), category), strict=True):
+            parts[category, split] = Copy(name, split, {column: [] for column in COLUMNS})
+        for column, cell in zip(COLUMNS, (item, answer_in(row), category), strict=True):
             parts[category, split].truth[column].append(cell)
     copies = sorted(parts.values(), key=lambda one: naturally(one.name))
     if classes and not bundle.problems.found:

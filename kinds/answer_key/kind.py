@@ -27,6 +27,7 @@ _SOLVED, _ACCURACY, _AUC = Measure("Solved"), Measure("Accuracy"), Measure("ROC 
 
 class AnswerKey(Kind):
     name = "answer-key"
+    table_order = key.COLUMNS
     noun = ("answer", "answers")
     baseline_name = "A blind guess"
     max_entry_bytes = LARGEST_ENTRY

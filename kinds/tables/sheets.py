@@ -1,5 +1,6 @@
 """One table that a user sent, as a file or as JSON records, before its columns are known."""
 
+import codecs
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,6 +14,9 @@ from kinds.tables.writing import CANARY
 from kinds.text import tidy
 
 Columns = dict[str, list[str]]
+
+# A file of these bytes alone has no cell to tidy: no space, quote or accent.
+_PLAIN = b"\r\n" + bytes(range(0x21, 0x7F)).replace(b'"', b"")
 
 
 @dataclass
@@ -67,17 +71,23 @@ def _regular_csv(content: bytes, table: Table) -> WholeTable | None:
         _, separator = header_and_separator(text, table)
         reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
         header = table.find_header(iter([(1, next(reader, []))]))
-        columns = dict(zip(header, zip(*reader, strict=True), strict=True))
+        # In one list. A list for each row would keep the garbage collector busy.
+        flat, width = list[str](), len(header)
+        for row in reader:
+            if len(row) != width:
+                return None
+            flat += row
     except (Unreadable, csv.Error, ValueError):
         return None
-    clean = str.strip if content.isascii() and b'"' not in content else tidy
-    count = len(columns[table.columns[0]])
+    if not (flat and header[-1]) or CANARY in header or max(map(len, flat)) > MAX_CELL_CHARACTERS:
+        return None
+    if content.removeprefix(codecs.BOM_UTF8).translate(None, _PLAIN + separator.encode()):
+        flat = list(map(tidy, flat))
+    count = len(flat) // width
     cells = {
-        name: list(map(clean, columns[name])) if name in columns else [""] * count
+        name: flat[header.index(name) :: width] if name in header else [""] * count
         for name in (*table.columns, *table.optional)
     }
-    longest = max(max(map(len, column)) for column in columns.values())
-    odd = not header[-1] or CANARY in header or longest > MAX_CELL_CHARACTERS
-    if odd or "" in (first := cells[table.columns[0]]) or "```" in first:
+    if "" in (first := cells[table.columns[0]]) or "```" in first:
         return None
     return WholeTable(table, cells, range(2, count + 2))

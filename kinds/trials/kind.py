@@ -27,6 +27,7 @@ _RANKED_BY = {
 class Trials(Kind):
     name = "trials"
     tables = ("tasks",)
+    table_order = ("task", "milestones", *AXES)
     noun = ("task", "tasks")
     baseline_name = "No success"
     self_reported = True

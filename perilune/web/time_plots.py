@@ -58,11 +58,9 @@ def threshold_plot(threshold: Threshold) -> Plot | None:
     end = max(_this_minute(), points[-1][0])
     start = points[0][0] - max((end - points[0][0]) / 10, timedelta(hours=1))
     values = [threshold.value, *(value for _, value, _ in points)]
-    axis = (
-        ticks(0, max(len(threshold.tasks), 4))
-        if threshold.tasks
-        else ticks(min(values), max(values))
-    )
+    axis = ticks(min(values), max(values))
+    if threshold.tasks:
+        axis = [count for count in ticks(0, len(threshold.tasks)) if count.is_integer()]
     return _plot(
         f"The best result is {threshold.worded(points[-1][1])}, against {threshold.goal}.",
         points,

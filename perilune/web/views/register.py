@@ -7,11 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
 
 from accounts.models import User
-from competition.models import Repute, State
+from competition.models import Benchmark, Repute, State
 from competition.models.rounds import PUBLISHED
 from competition.selectors.benchmarks import keeps, listed_benchmarks, visible_proposals
 from competition.selectors.rounds import visible_rounds
 from competition.services.benchmarks import edit_benchmark
+from kinds.problems import BadInput, Problem
 from leaderboard.selectors.forecasts import follows, watch_of
 from leaderboard.selectors.register import listing, listing_of, with_rounds, with_teams_and_awards
 from leaderboard.services.forecasts import forecast
@@ -85,7 +86,19 @@ def _forecasting(request: HttpRequest) -> Action:
         for name, text in request.POST.items()
         if name.startswith("by-") and str(text).strip()
     ]
-    return Action(partial(forecast, forecasts=given), done="Your forecast is saved.", on_a_row=True)
+
+    def save(user: User, benchmark: Benchmark, id: int) -> None:
+        try:
+            forecast(user, benchmark, id, given)
+        except BadInput as refused:  # The form has a field for each row.
+            fields = {row: f"by-{one['date']}" for row, one in enumerate(given, start=1)}
+            placed = (
+                Problem(field=fields.get(one.row or 0), message=one.message)
+                for one in refused.problems
+            )
+            raise BadInput(*placed) from None
+
+    return Action(save, done="Your forecast is saved.", on_a_row=True)
 
 
 @takes_forms
