@@ -28,7 +28,7 @@ class Kind(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
 
     name: ClassVar[str]
-    tables: ClassVar[tuple[str, ...]] = ("key",)
+    tables: ClassVar[tuple[str, ...]] = ("key",)  # Of its bundle, with no extension.
     table_order: ClassVar[tuple[str, ...]] = ()  # Of its truth's columns, if not by name.
     noun: ClassVar[tuple[str, str]] = ("part", "parts")
     baseline_name: ClassVar[str] = "The sample file"
@@ -37,6 +37,7 @@ class Kind(BaseModel):
     # Of a result's detail, what files of scores hold beside its points.
     figures: ClassVar[tuple[str, ...]] = ("value", "interval_low", "interval_high")
     max_entry_bytes: ClassVar[int] = MB  # Up to LARGEST_ENTRY.
+    benchmark_title: ClassVar[str] = "My benchmark"
     starter: ClassVar[Mapping[str, str]] = {}  # The tables that `perilune init` writes.
 
     @abstractmethod
@@ -64,6 +65,7 @@ class Kind(BaseModel):
         return self.score(self.sample(parts), parts)
 
     def breakdown(self, answers: Answers, parts: Parts) -> list[Breakdown]:
+        """Tables of an entry's result on one board, for its team and the organizers."""
         return []
 
     def tasks(self, parts: Parts) -> Collection[str]:

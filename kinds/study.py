@@ -18,7 +18,6 @@ from kinds.text import keyword
 MODEL, BASELINE = ARMS = ("model", "baseline")
 TYPES = ("share", "amount", "shift")
 MAX_OUTCOMES, MAX_PARTICIPANT, MAX_VALUE = 20, 999_999, 1e12
-_ORDER = ("participant", "arm")
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,9 @@ class Outcome:
         if self.type == "share":
             return "1" if row.flag(column) else "0"
         low, value, high = float(self.lowest), row.figure(column), float(self.highest)
-        if value < low or value > high:
+        if row[column].endswith("%") and high > 1:
+            row.refuse(column, f"Write it without %, as a number from {low:,g} to {high:,g}.")
+        elif value < low or value > high:
             row.refuse(column, f"{quoted(row[column])} is not from {low:,g} to {high:,g}.")
         return repr(value)
 
@@ -84,7 +85,7 @@ class Study(Kind):
     def read_test_set(self, bundle: BundleFiles) -> TestSet:
         optional = ("lowest", "highest", "better")
         table, rows = bundle.table("outcomes", ("outcome", "type"), optional=optional)
-        taken, copies = {*_ORDER}, []
+        taken, copies = {"participant", "arm"}, []
         for count, row in enumerate(rows, start=1):
             within(MAX_OUTCOMES, count, "outcomes", row)
             outcome = _outcome(row)
@@ -108,17 +109,10 @@ class Study(Kind):
         dropped = [name for name in self.columns(original) if name not in ("arm", *owners)]
         # Any other column could hold a name or an address.
         table, rows = sheet.rows(("arm", *owners), ("participant", *dropped), only=True)
-        numbered_in: dict[int, int | None] = {}
+        numbered_in: dict[str, int | None] = {}
         people = []
         for row in rows:
-            if row["participant"]:
-                before, number = (
-                    len(sheet.problems.found),
-                    row.count("participant", 0, MAX_PARTICIPANT),
-                )
-                if number in numbered_in and len(sheet.problems.found) == before:
-                    row.refuse("participant", f"{number} is already in row {numbered_in[number]}.")
-                numbered_in.setdefault(number, row.number)
+            _refuse_a_repeat(row, numbered_in)
             people.append(
                 [row.choice("arm", ARMS), *(one.cell(row, name) for name, one in owners.items())]
             )
@@ -162,6 +156,13 @@ class Study(Kind):
             "`participant`, which is checked for repeats and is not kept.\n\n"
             "Entries are ranked by the difference between the arms in the first outcome."
         )
+
+
+def _refuse_a_repeat(row: Row, numbered_in: dict[str, int | None]) -> None:
+    if number := row["participant"]:
+        row.count("participant", 0, MAX_PARTICIPANT)
+        if (first := numbered_in.setdefault(number, row.number)) != row.number:
+            row.refuse("participant", f"This participant is already in row {first}.")
 
 
 def _outcome(row: Row) -> Outcome:

@@ -11,7 +11,10 @@ from kinds.results import Interval
 
 def auc(truth: Sequence[str], scores: Sequence[str]) -> tuple[int, int, Interval | None]:
     """Two points for each yes that outscores a no, and one for a tie, and the most there can be."""
-    values, is_yes = np.array(scores, dtype=float), np.fromiter(map("yes".__eq__, truth), bool)
+    values, is_yes = (
+        np.fromiter(map(float, scores), float),
+        np.fromiter(map("yes".__eq__, truth), bool),
+    )
     yes, no = np.sort(values[is_yes]), np.sort(values[~is_yes])
     beaten, beating = (
         np.searchsorted(other, one, "left") + np.searchsorted(other, one, "right")

@@ -47,12 +47,9 @@ def _steps(round: Round, threshold: Threshold) -> Iterator[Step]:
             yield Step(_published_at(one, round), len(solved), round.slug)
         return
     scored = scored.defer("submission__answers").order_by(*BEST_FIRST)
+    wanted = threshold.measure, threshold.lower_is_better
     for one in scored if kind.self_reported else scored[:1]:
-        result = one.result
-        if result and (result.measure, result.lower_is_better) == (
-            threshold.measure,
-            threshold.lower_is_better,
-        ):
+        if (result := one.result) and (result.measure, result.lower_is_better) == wanted:
             yield Step(_published_at(one, round), result.value, round.slug)
 
 

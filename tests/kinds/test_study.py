@@ -65,9 +65,13 @@ def test_nothing_that_could_name_a_person_is_taken_or_kept():
     ("rows", "message"),
     [
         ([STUDY.good[0] | {"given": "NaN"}], 'row 2, given: "NaN" is not a finite number'),
+        ([STUDY.good[0] | {"given": "15%"}], "row 2, given: Write it without %"),
         ([STUDY.good[0] | {"given": 21}], 'row 2, given: "21" is not from 0 to 20'),
         ([STUDY.good[0] | {"arm": "control"}], 'row 2, arm: "control" is not one of'),
-        ([STUDY.good[0] | {"participant": 1}] * 2, "row 3, participant: 1 is already in row 2"),
+        (
+            [STUDY.good[0] | {"participant": 1}] * 2,
+            "row 3, participant: This participant is already in row 2",
+        ),
         (STUDY.good[:60], "The baseline arm has 10 people, and needs 20"),
     ],
 )
