@@ -103,6 +103,9 @@ class Board:
         return self._count
 
     def __getitem__(self, places: slice) -> list[Row]:
+        # A template tries each attribute as a key first, and must not build a query for that.
+        if not isinstance(places, slice):
+            raise TypeError(places)
         return list(self._ranked(self._shown.values_list(*self._columns)[places], places.start))
 
     def __iter__(self) -> Iterator[Row]:
