@@ -7,12 +7,14 @@ from kinds.problems import quoted
 from kinds.tables import Row
 from kinds.tables.sheets import Columns, Sheet
 from kinds.test_sets import MAX_COPY_NAME
+from kinds.text import normalized
 
 REQUIRED = ("task", "milestone", "trial", "success")
 RANKS = "expert_ranks"
 AXES = ("noticing", "execution")
 LEVELS = ("easy", "medium", "hard")
 MAX_MILESTONES, MAX_RANK = 50, 1000
+_NO_VALUE = re.compile(r"nan|n/?a|null|none|-+|[+-]?inf(inity)?|#(n/a|\S+[!?])", re.IGNORECASE)
 
 
 def read_log(sheet: Sheet, task_in: Callable[[Row], str] | None = None) -> Columns:
@@ -21,20 +23,19 @@ def read_log(sheet: Sheet, task_in: Callable[[Row], str] | None = None) -> Colum
     table, rows = sheet.rows(REQUIRED, optional)
     log: Columns = {name: [] for name in (*REQUIRED, *optional)}
     logged_in: dict[tuple[str, str, str], int | None] = {}
-    spellings: dict[tuple[str, ...], str] = {}
+    spellings: dict[tuple[str | None, str], str] = {}
     milestones: dict[str, set[str]] = {}
     cells_of: dict[str, tuple[dict[str, str], int | None]] = {}
+
+    def spelled(typed: str, of_task: str | None = None) -> str:
+        """As it was first written, whatever its case."""
+        return spellings.setdefault((of_task, normalized("NFKC", typed).casefold()), typed)
+
     for row in rows:
-        for name in REQUIRED[:3]:
-            if len(row[name]) > MAX_COPY_NAME or not (row[name] or name == "milestone"):
-                row.refuse(name, f"Name the {name} with 1 to {MAX_COPY_NAME} characters.")
-        task = (
-            task_in(row)
-            if task_in
-            else spellings.setdefault((row["task"].casefold(),), row["task"])
-        )
-        typed = row["milestone"].removesuffix(".0")  # A column with gaps is saved as fractions.
-        milestone = spellings.setdefault((task, typed.casefold()), typed)
+        _check_names(row)
+        task = task_in(row) if task_in else spelled(row["task"])
+        # A column of numbers with gaps is saved as fractions.
+        milestone = spelled(row["milestone"].removesuffix(".0"), task)
         if (attempt := (task, milestone, row["trial"])) in logged_in:
             first = logged_in[attempt]
             row.refuse("trial", f"Trial {quoted(row['trial'])} is already logged in row {first}.")
@@ -62,6 +63,16 @@ def difficulty_in(row: Row) -> dict[str, str]:
     """Both axes, or neither."""
     given = any(row[axis] for axis in AXES)
     return {axis: row.choice(axis, LEVELS) if given else "" for axis in AXES}
+
+
+def _check_names(row: Row) -> None:
+    for name in REQUIRED[:3]:
+        optional = name == "milestone"
+        if len(row[name]) > MAX_COPY_NAME or not (row[name] or optional):
+            row.refuse(name, f"Name the {name} with 1 to {MAX_COPY_NAME} characters.")
+        elif _NO_VALUE.fullmatch(row[name]):  # As one more milestone, it would lower the bound.
+            advice = "Leave it empty for end to end." if optional else f"Name the {name}."
+            row.refuse(name, f"{quoted(row[name])} stands for a missing value. {advice}")
 
 
 def _ranks(row: Row) -> str:

@@ -97,6 +97,8 @@ def test_tasks_solved_rank_first_and_the_rate_breaks_a_tie():
         ),
         (TRIALS, TRIALS.good + log("iron", 1), 'row 22, task: This round has no task "iron"'),
         (TRIALS, [TRIALS.good[0] | {"success": "NaN"}], 'row 2, success: "NaN" is neither'),
+        (TRIALS, [TRIALS.good[0] | {"milestone": "NaN"}], 'row 2, milestone: "NaN" stands for'),
+        (TRIALS, [TRIALS.good[0] | {"milestone": "NA"}], "Leave it empty for end to end"),
         (TRIALS, [TRIALS.good[0] | {"trial": ""}], "row 2, trial: Name the trial"),
         (TRIALS, [TRIALS.good[0] | {"expert_ranks": "0"}], "row 2, expert_ranks"),
         (TRIALS, "task,milestone,trial,success\n", "The log has no trials"),
