@@ -55,7 +55,8 @@ def test_a_build_labels_what_each_copy_did_and_its_bundle_opens_as_a_round(
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
         for file in (tmp_path / "out/bundle").iterdir():
             archive.write(file, file.name)
-    assert organizer.upload(packed.getvalue()).json() == {"slug": "built", "state": "draft"}
+    draft = organizer.upload(packed.getvalue()).json()
+    assert (draft["slug"], draft["state"], draft["problems"]) == ("built", "draft", [])
 
 
 def test_a_failed_copy_is_caught_and_labelled_by_what_it_did(build, copies, tmp_path):
