@@ -72,7 +72,7 @@ class AnswerKey(Kind):
         if self.metric != "auc":
             mend_answers(found, self._class_or_flag)
         elif not _all_finite(found.cells["answer"]):
-            mend_answers(found, lambda row: repr(row.figure("answer")))
+            mend_answers(found, lambda row: repr(row.figure("answer", largest=math.inf)))
         return with_known_ids(found, column(parts, "id"), column(original, "id"), self.attempts)
 
     def sample(self, parts: Parts) -> Columns:

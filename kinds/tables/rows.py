@@ -18,6 +18,7 @@ HEADER_WITHIN = 30
 # As in a spreadsheet. Blank ones count.
 MAX_ROWS, MAX_COLUMNS = 1_048_576, 16_384
 MAX_CELL_CHARACTERS = 100_000
+LARGEST_FIGURE = 1e15  # So that no kind's sums and squares overflow.
 _TOO_MANY_CELLS = (
     "The row has more cells than the header. "
     "Put double quotes around any text that holds the separator."
@@ -73,12 +74,16 @@ class Row:
             self.refuse(column, f"{quoted(self[column])} is not one of: {', '.join(choices)}.")
         return value
 
-    def figure(self, column: str) -> float:
+    def figure(self, column: str, largest: float = LARGEST_FIGURE) -> float:
         try:
-            return number_in(self[column])
+            number = number_in(self[column])
         except ValueError as fault:
             self.refuse(column, str(fault))
             return math.nan
+        if abs(number) > largest:
+            self.refuse(column, f"{quoted(self[column])} is further from 0 than {largest:g}.")
+            return math.nan
+        return number
 
     def count(self, column: str, least: int, most: int) -> int:
         digits = self[column].removesuffix(".0")

@@ -130,6 +130,14 @@ class _Known(dict):
         return []
 
 
+def test_a_number_that_would_overflow_a_score_is_refused_with_its_row(organizer):
+    case = organizer.publish(CASES["regression"])
+    huge = to_csv([row | {"value": "1e308"} for row in case.good])
+    first = send(entrant(case, "ann"), case, huge, status=400)["problems"][0]
+    assert (first["row"], first["field"]) == (2, "value")
+    assert first["message"] == '"1e308" is further from 0 than 1e+15.'
+
+
 def test_the_manual_shows_the_example_kind_as_it_is():
     manual = (Path(__file__).parents[2] / "docs/kinds.md").read_text()
     assert (EXAMPLE / "perilune_regression.py").read_text() in manual
