@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from functools import lru_cache
 from operator import eq
 from typing import Annotated, Literal, Self
 
@@ -161,10 +162,15 @@ class AnswerKey(Kind):
             return "yes" if row.flag("answer") else "no"
         if self.answers == "flags" and len(typed) > MAX_FLAG:
             row.refuse("answer", f"A flag has {MAX_FLAG:,} characters at most.")
-        elif self.answers == "choice" and not (typed := Names(self.choices).find(typed) or ""):
+        elif self.answers == "choice" and not (typed := _named(self.choices).find(typed) or ""):
             listed = ", ".join(self.choices)
             row.refuse("answer", f"{quoted(row['answer'])} is not one of: {listed}.")
         return typed
+
+
+@lru_cache(64)
+def _named(choices: tuple[str, ...]) -> Names:
+    return Names(choices)
 
 
 def _all_finite(texts: list[str]) -> bool:

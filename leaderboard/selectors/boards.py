@@ -150,8 +150,7 @@ class Board:
             return {}
         least, earners = points_for_a_prize(self.baseline, margin), {}
         if self.self_reported:  # A team's best may be unverified, and its next one verified.
-            verified = counted(self.grading).exclude(submission__verified=None)
-            scored = verified.filter(split=self.split, points__gte=least)
+            scored = verified_scores(self.grading, self.split).filter(points__gte=least)
         else:
             best = self.standings.filter(points__gte=least).values("evaluation")
             scored = Evaluation.objects.filter(pk__in=best)
@@ -246,6 +245,10 @@ def counted(grading: Grading) -> QuerySet[Evaluation]:
         counting(grading.round, "submission__"), scored__isnull=False
     )
     return scored.exclude(split=Split.PRIVATE, submission__final=Final.NO)
+
+
+def verified_scores(grading: Grading, split: str) -> QuerySet[Evaluation]:
+    return counted(grading).filter(split=split).exclude(submission__verified=None)
 
 
 def current_split(round: Round) -> str:

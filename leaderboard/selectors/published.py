@@ -15,7 +15,7 @@ from competition.models import Round, Split, State
 from competition.selectors.parts import live_parts
 from judging.models import Evaluation
 from leaderboard.models import Threshold
-from leaderboard.selectors.boards import BEST_FIRST, Board, counted
+from leaderboard.selectors.boards import BEST_FIRST, Board, verified_scores
 
 
 class Step(NamedTuple):
@@ -56,9 +56,7 @@ def _steps(round: Round, threshold: Threshold) -> Iterator[Step]:
 def _published(round: Round) -> QuerySet[Evaluation]:
     board = Board(round, Split.PRIVATE)
     if board.self_reported and board.grading:
-        verified = (
-            counted(board.grading).filter(split=Split.PUBLIC).exclude(submission__verified=None)
-        )
+        verified = verified_scores(board.grading, Split.PUBLIC)
         # Not only once it is frozen: a later entry must never show before the results do.
         hidden = round.freeze and not round.over
         return verified.filter(submission__arrived__lt=round.freeze) if hidden else verified
