@@ -144,6 +144,14 @@ class Board:
             return points_for_a_prize(self.baseline, self.round.prize_margin)
         return None
 
+    def can_win(self, row: Row) -> bool:
+        """The margin is measured on the private board alone."""
+        if row.verified is False:
+            return False
+        if self.split != Split.PRIVATE or self.baseline is None:
+            return True
+        return earns_a_prize(row.result, self.baseline, self.round.prize_margin)
+
     def earning(self, margin: Decimal) -> dict[int, UUID]:
         """The teams that beat the baseline by this margin, best first, each with its entry."""
         if self.baseline is None or self.grading is None:

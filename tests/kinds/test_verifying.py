@@ -1,5 +1,7 @@
 """Self-reported results: the board says so, and only verified ones win."""
 
+import pytest
+
 from tests.support.api import expect
 from tests.support.cases import CASES, people
 from tests.support.in_process import Person, entrant, mailed
@@ -61,6 +63,15 @@ def test_a_difference_that_could_be_luck_wins_nothing(organizer):
     assert row["interval"][0] < 0 < 0.05 < row["value"]
     assert winners(case) == {}
     assert Person().read(f"rounds/{case.slug}/report/")["verdict"] == "held"
+
+
+@pytest.mark.parametrize(("persuaded", "ringed"), [(16, False), (30, True)])
+def test_a_prize_place_is_ringed_only_for_a_result_that_can_win(organizer, persuaded, ringed):
+    case = organizer.publish(STUDY)
+    verify(organizer, entrant(case, "ann").submit(case, people(persuaded)))
+    organizer.end(case)
+    page = organizer.page(f"/rounds/{case.slug}/leaderboard/?board=private")
+    assert ("rank ringed" in page) == ringed
 
 
 def test_an_entry_that_perilune_scores_itself_cannot_be_verified(organizer, world):

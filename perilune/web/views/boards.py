@@ -150,5 +150,5 @@ def _line(row: Row, board: Board, prizes: list[Prize]) -> dict[str, Any]:
     if board.round.over:
         won = [prize for prize in prizes if prize.award and prize.award.team_id == row.team_id]
         return line | {"won": won[0] if won and board.split == Split.PRIVATE else None}
-    earns = row.verified is not False and row.result.points >= (board.prize_points or 0)
-    return line | {"prize_place": earns and row.rank <= len(prizes) and not board.made_by}
+    placed = row.rank <= len(prizes) and not board.made_by
+    return line | {"prize_place": placed and board.can_win(row)}
